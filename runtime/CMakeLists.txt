@@ -1,0 +1,1 @@
+skald_library(skald_core core PUBLIC fmt::fmt)

@@ -1,0 +1,22 @@
+find_package(doctest REQUIRED)
+
+skald_library(skald_test_support support PUBLIC doctest::doctest skald_core)
+target_compile_definitions(skald_test_support PUBLIC SKALD_SOURCE_DIR="${skald_SOURCE_DIR}")
+
+# skald_test(libraries...): the sources of the calling folder become one doctest program, named after it.
+function(skald_test)
+  cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME area)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  add_executable(${area}_tests ${sources})
+  skald_configure(${area}_tests)
+  target_link_libraries(${area}_tests PRIVATE skald_test_support ${ARGN})
+  # Tests spend their time in the libraries, so optimising them only slows the build.
+  target_compile_options(${area}_tests PRIVATE -O0)
+  add_test(NAME ${area} COMMAND ${area}_tests)
+endfunction()
+
+file(GLOB areas CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(area IN LISTS areas)
+  cmake_path(GET area PARENT_PATH folder)
+  add_subdirectory(${folder})
+endforeach()

@@ -1,0 +1,21 @@
+# The settings that all of Skald's own targets share.
+
+function(skald_configure target)
+  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${skald_SOURCE_DIR}>)
+  target_compile_options(${target} PRIVATE
+    -Wall -Wextra -Wno-missing-field-initializers -ffile-prefix-map=${skald_SOURCE_DIR}/=
+    $<$<BOOL:${SKALD_WARNINGS_AS_ERRORS}>:-Werror>)
+endfunction()
+
+function(skald_find_sources result folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/*.cpp)
+  set(${result} ${sources} PARENT_SCOPE)
+endfunction()
+
+# skald_library(NAME FOLDER [PUBLIC libraries...] [PRIVATE libraries...]): every source below FOLDER.
+function(skald_library name folder)
+  skald_find_sources(sources ${folder})
+  add_library(${name} STATIC ${sources})
+  skald_configure(${name})
+  target_link_libraries(${name} ${ARGN})
+endfunction()

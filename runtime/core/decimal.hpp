@@ -1,0 +1,46 @@
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace skald {
+
+/// An exact number of up to 36 digits that keeps its scale (`12.50`) and is equal by value.
+/// Arithmetic throws `Failure` on overflow and on division by zero.
+class Decimal {
+ public:
+  __extension__ using Coefficient = __int128;
+  enum class Rounding : std::uint8_t { HalfAwayFromZero, HalfEven, Floor, Ceiling, TowardZero };
+
+  constexpr Decimal() = default;
+  constexpr Decimal(std::int64_t whole) : coefficient_{whole} {}
+  constexpr Decimal(Coefficient coefficient, std::uint8_t scale) : coefficient_{coefficient}, scale_{scale} {}
+
+  /// Digits with an optional sign, point and exponent. Gives nothing if they cannot be held exactly.
+  [[nodiscard]] static std::optional<Decimal> parse(std::string_view text);
+  [[nodiscard]] std::string text() const;
+
+  [[nodiscard]] Coefficient coefficient() const { return coefficient_; }
+  [[nodiscard]] std::uint8_t scale() const { return scale_; }
+  /// With exactly `places` digits after the point.
+  [[nodiscard]] Decimal round(std::int64_t places, Rounding rounding = Rounding::HalfAwayFromZero) const;
+
+  friend Decimal operator+(const Decimal& left, const Decimal& right);
+  friend Decimal operator-(const Decimal& left, const Decimal& right);
+  friend Decimal operator*(const Decimal& left, const Decimal& right);
+  /// Exact where that is possible, else rounded half to even at 28 significant digits or more.
+  friend Decimal operator/(const Decimal& left, const Decimal& right);
+  friend Decimal operator%(const Decimal& left, const Decimal& right);
+  friend Decimal operator-(const Decimal& value) { return {-value.coefficient_, value.scale_}; }
+  friend std::weak_ordering operator<=>(const Decimal& left, const Decimal& right);
+  friend bool operator==(const Decimal& left, const Decimal& right) { return std::is_eq(left <=> right); }
+
+ private:
+  Coefficient coefficient_ = 0;
+  std::uint8_t scale_ = 0;
+};
+
+}  // namespace skald

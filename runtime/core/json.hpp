@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "runtime/core/program.hpp"
+#include "runtime/core/result.hpp"
+
+// Values on the wire. Field and enum names match in any letter case, with or without `_` and `-`; unknown fields are
+// ignored; numbers may come as strings; decimals never pass through a double.
+
+namespace skald {
+
+/// A problem has the code `invalid_data` and names the field, as in `lines[2].quantity`.
+[[nodiscard]] Result<Value> decodeJson(const Program& program, TypeId type, std::string_view json);
+
+/// Throws `Failure` if the value is not of that type.
+void appendJson(std::string& out, const Program& program, TypeId type, const Value& value);
+/// With quotes. Bytes that are not UTF-8 become U+FFFD.
+void appendJsonString(std::string& out, std::string_view text);
+
+/// The form in which names are compared: `Order_Id` gives `orderid`.
+[[nodiscard]] std::string foldName(std::string_view name);
+
+}  // namespace skald

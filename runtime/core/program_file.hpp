@@ -1,0 +1,29 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "runtime/core/program.hpp"
+#include "runtime/core/result.hpp"
+
+namespace skald {
+
+inline constexpr std::uint32_t bytecodeFormat = 1;
+
+/// A bytecode file: a signature, the format version, the programs and a checksum. The same programs give the same
+/// bytes.
+[[nodiscard]] std::string encodePrograms(std::span<const Program> programs);
+/// Refuses anything that is damaged or that `validate` refuses.
+[[nodiscard]] Result<std::vector<Program>> decodePrograms(std::string_view bytes);
+[[nodiscard]] bool hasBytecodeSignature(std::string_view bytes);
+
+/// Whether the two differ in debug information at most, so that an instance of one is an instance of the other.
+[[nodiscard]] bool sameCode(const Program& left, const Program& right);
+
+/// Checks every id, operand, enum and arity, so that no valid program can make the VM, `step` or the JSON codecs
+/// touch memory that is not theirs. Values of the wrong kind are left to fail their step.
+[[nodiscard]] Result<> validate(const Program& program);
+
+}  // namespace skald

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "compiler/model/ids.hpp"
+
+// The expressions of a test read only constants, functions and `now`; `evaluate` computes them.
+namespace skald::compiler::model {
+
+/// A field of a message, or a slot of a saga, by position.
+struct FieldValue {
+  std::uint32_t field = 0;
+  ExprId value;
+};
+
+/// `M { some fields }`.
+struct Pattern {
+  MessageId message;
+  std::vector<FieldValue> fields;
+};
+
+/// `Order("o-1")`: the highest version of that name that the test sees.
+struct InstanceName {
+  SagaId saga;
+  ExprId key;
+};
+
+struct GivenMessage {
+  MessageId message;
+  ExprId value;
+  std::optional<ExprId> actor;
+  std::optional<Pattern> answers;  ///< `for Command { }`.
+};
+enum class CallResult : std::uint8_t { Ok, Transient, Permanent };
+struct GivenResult {
+  CallResult result;
+  Pattern call;
+};
+struct GivenAgain {};
+struct Advance {
+  ExprId duration;
+};
+struct SetClock {
+  ExprId time;
+};
+
+struct ExpectMessages {
+  Pattern pattern;
+  std::uint32_t count = 1;  ///< 0 for `no`.
+  bool deadLetters = false;
+};
+enum class ExpectedStatus : std::uint8_t { Any, Absent, Running, Stuck, Compensating, Paused };
+struct ExpectInstance {
+  InstanceName instance;
+  ExpectedStatus status = ExpectedStatus::Any;
+  std::optional<StateId> state;  ///< It may hold other states.
+  std::vector<FieldValue> data;
+};
+enum class ExpectedOutcome : std::uint8_t { Applied, Duplicate, Deferred, Ignored, Rejected };
+struct ExpectOutcome {
+  ExpectedOutcome outcome;
+};
+
+enum class OperatorVerb : std::uint8_t { Retry, Skip, Pause, Resume, Terminate, Goto, Compensate, Set };
+struct Operate {
+  OperatorVerb verb;
+  InstanceName instance;
+  std::optional<StateId> target;  ///< For `Goto` and `Compensate`.
+  std::vector<FieldValue> data;   ///< For `Set`.
+};
+/// Replays the newest dead letter that fits.
+struct Replay {
+  Pattern pattern;
+};
+
+struct TestStep {
+  Span span;
+  std::variant<GivenMessage, GivenResult, GivenAgain, Advance, SetClock, ExpectMessages, ExpectInstance, ExpectOutcome,
+               Operate, Replay>
+      node;
+};
+
+/// It runs with the `File::sagas` of `span.file`.
+struct Test {
+  std::string name;
+  Span span;
+  std::vector<TestStep> steps;
+};
+
+}  // namespace skald::compiler::model

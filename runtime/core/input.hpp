@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "runtime/core/call.hpp"
+
+namespace skald {
+
+/// A message that correlated with the instance.
+struct Arrival {
+  MessagePointer message;
+  // What routing has decoded already, to save doing it again if the instance runs this version.
+  const Program* decodedBy = nullptr;
+  MessageId type;
+  Value payload;
+
+  bool replayed = false;      // a dead letter, which gets past its marker
+  Instant heldUntil = never;  // of one that a waiting room passes on
+};
+
+/// A message whose `replyTo` is the id of one of the instance's calls.
+struct Answer {
+  MessagePointer message;
+  Number call = 0;
+  bool replayed = false;
+};
+
+/// Time has passed.
+struct Wake {};
+
+/// The dead letter of a call is replayed.
+struct Resume {
+  Number call = 0;
+  std::string actor;
+};
+
+/// What an operator does to an instance.
+struct Repair {
+  enum class Action : std::uint8_t {
+    Retry,  // what it is stuck on
+    Skip,   // likewise
+    Pause,
+    Resume,
+    Move,        // to `state`, as `goto` would
+    Compensate,  // to `state`
+    Edit,
+    Terminate,  // end as failed where it is, running no code and no undo
+  };
+
+  Action action = Action::Retry;
+  std::string state;
+  std::vector<std::pair<std::string, std::string>> fields;  // for `Edit`: names and JSON
+  std::string actor;
+  std::string reason;
+  std::optional<std::uint64_t> revision;  // refused unless the instance is at this one
+};
+
+using Input = std::variant<Arrival, Answer, Wake, Resume, Repair>;
+
+}  // namespace skald

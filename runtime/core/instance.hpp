@@ -1,0 +1,196 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "runtime/core/call.hpp"
+#include "runtime/core/result.hpp"
+#include "runtime/core/shared_map.hpp"
+
+namespace skald {
+
+/// `Absent` is a key that has messages held or remembered for it, but no run. The numbers are stored.
+enum class Status : std::uint8_t { Absent, Running, Compensating, Stuck, Paused, Succeeded, Failed };
+
+[[nodiscard]] std::string_view nameOf(Status status);
+[[nodiscard]] std::optional<Status> parseStatus(std::string_view name);
+[[nodiscard]] constexpr bool isFinished(Status status) {
+  return status == Status::Succeeded || status == Status::Failed;
+}
+[[nodiscard]] constexpr bool isLive(Status status) { return status != Status::Absent && !isFinished(status); }
+
+/// The calls or undos of one site that count against its `limit`.
+struct Lane {
+  SiteId site;
+  std::uint32_t busy = 0;
+  std::uint32_t waiting = 0;
+  Number cursor = 0;  // where the search for the next waiting one starts
+};
+
+/// A message that a join holds.
+struct JoinPart {
+  std::uint32_t item = 0;
+  std::uint32_t position = 0;
+  Value payload;
+};
+
+struct ActiveState {
+  StateId state;
+  Number firstCall = 0;
+  std::uint32_t calls = 0;
+  std::uint32_t settled = 0;
+  std::uint32_t succeeded = 0;
+  bool concluded = false;  // `on done` or `on settled` has run since the latest call
+  std::vector<Lane> lanes;
+  std::vector<JoinPart> joins;
+};
+
+struct ArmedTimer {
+  StateId state;
+  std::uint32_t timer = 0;
+  Instant startedAt;
+  Instant dueAt;
+  Duration period{};
+};
+
+enum class DeadlineState : std::uint8_t { Running, Met, Breached };
+
+struct StartedDeadline {
+  DeadlineId deadline;
+  DeadlineState state = DeadlineState::Running;
+  bool bodyOwed = false;
+  Instant startedAt;
+  Instant dueAt;
+};
+
+/// Undos run in waves, newest first: one undo, those of one `for`, or all of them if `parallel`.
+struct Compensation {
+  StateId target;
+  std::optional<StateId> otherwise;
+  bool parallel = false;
+  std::string reason;
+  Number waveStart = 0;  // the calls from here on are in the current wave or an earlier one
+  std::uint32_t awaited = 0;
+  std::uint32_t failed = 0;
+  std::vector<Lane> lanes;
+};
+
+/// A command that this instance has applied and not yet answered.
+struct Request {
+  MessageId command;
+  std::string id;
+  bool fromSaga = false;
+  bool repeatsStart = false;  // shares the answer of the command that started the run
+};
+
+/// How a command ended for its caller: a reply, an error, or with neither an acknowledgement.
+struct Response {
+  std::string type;
+  std::string data;
+  std::optional<std::string> error;
+};
+
+/// What became of a message, kept so that a repeat of its id gets the same answer.
+struct Marker {
+  Outcome outcome = Outcome::Applied;
+  std::string state;
+  Status status = Status::Absent;
+  std::uint64_t revision = 0;
+  std::uint32_t run = 0;
+  bool undone = false;  // its undo has come, so it must not take effect again
+  std::optional<Problem> error;
+  std::optional<Response> response;
+  std::vector<std::string> holders;  // in a waiting room: the keys of the instances that it went on to
+};
+
+/// A message kept for later, or with no message the fault of `call`.
+struct Deferred {
+  MessagePointer message;
+  std::optional<MessageId> type;  // with `payload`, once the instance's version has decoded it
+  Value payload;
+  Number call = 0;  // the call that it answers
+  Instant expiresAt = never;
+};
+
+struct Tally {
+  MessageId command;
+  bool succeeded = false;
+  bool undone = false;
+};
+
+/// A moment at which a call or a deferred message needs attention.
+struct Alarm {
+  enum class Kind : std::uint8_t { Retry, UndoExpiry, DeferredExpiry };
+
+  Instant dueAt;
+  Kind kind = Kind::Retry;
+  std::uint64_t subject = 0;
+
+  auto operator<=>(const Alarm&) const = default;
+};
+
+/// Everything that is stored under one key of one saga. Copying it takes time that follows the program's size alone.
+/// A waiting room is an absent instance that stands for one value of a `unique` or `indexed` field.
+struct Instance {
+  std::uint64_t serial = 0;
+  std::uint64_t seed = 0;
+  std::uint32_t version = 0;
+  std::uint32_t run = 0;  // 0 until the first one starts
+  std::uint64_t revision = 0;
+  Instant startedAt = never;
+  Instant updatedAt = never;
+  std::string startId;
+  std::uint64_t startDigest = 0;
+  std::string conversationId;
+  std::string traceparent;
+
+  Value key;
+  std::vector<Value> data;
+  StateId state;  // the leaf that it is in, or that it left to compensate
+  StateKind stateKind = StateKind::Normal;
+  std::vector<ActiveState> active;  // outermost first; a final state stands alone
+  std::vector<ArmedTimer> timers;
+  std::vector<StartedDeadline> deadlines;
+  std::optional<Compensation> compensation;
+  std::optional<Problem> trouble;  // why it is stuck
+  bool paused = false;
+
+  Number nextNumber = 1;
+  Number firstOfRun = 1;
+  Number firstUndoable = 1;  // no earlier call has an undo registered
+  std::uint64_t idsMade = 0;
+  SharedMap<Number, Call> calls;
+  std::vector<Tally> tallies;
+  std::vector<Request> requests;
+
+  SharedMap<std::string, Marker> markers;
+  SharedMap<std::uint64_t, Deferred> deferred;  // in arrival order
+  std::uint64_t nextDeferred = 0;
+  std::uint64_t deferredBytes = 0;
+
+  SharedMap<Alarm, std::monostate> alarms;  // follows from `calls` and `deferred`, and is not stored
+
+  [[nodiscard]] Status status() const;
+  /// Whether it takes no messages and fires no timers for now.
+  [[nodiscard]] bool isBusy() const { return compensation || trouble || paused; }
+  /// When `step` next needs a `Wake`.
+  [[nodiscard]] Instant wakeAt() const;
+  /// Brings `alarms` into line after loading.
+  void restoreAlarms();
+
+  /// The id of a message that it sends. Ids are UUIDs that name their sender, so an answer needs no index.
+  [[nodiscard]] Uuid idOf(Number number) const;
+};
+
+struct Sender {
+  std::uint64_t serial = 0;
+  Number number = 0;
+};
+
+/// Who sent the message with this id, if it has the form of `Instance::idOf`. Only that instance can confirm it.
+[[nodiscard]] std::optional<Sender> senderOf(Uuid id);
+
+}  // namespace skald

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "runtime/core/archive.hpp"
+#include "runtime/core/time.hpp"
+
+namespace skald {
+
+struct CallError {
+  std::string message;
+  bool transient = false;
+};
+
+/// A message as it travels: its data is JSON, which each receiving saga version decodes with its own shape.
+/// With `replyTo` it answers a call: by its `type`, by an `error`, or with neither as a plain acknowledgement.
+struct Message {
+  std::string type;  // the wire name
+  std::string id;
+  std::string data = "{}";
+  std::string actor;
+  std::optional<Instant> time;
+  std::vector<std::pair<std::string, std::string>> headers;
+  std::string causationId;
+  std::string conversationId;
+  std::string traceparent;
+
+  std::string replyTo;
+  std::optional<CallError> error;
+
+  /// Of a command: which delivery this is, from 1. Of an error: which delivery failed, or 0 for the latest.
+  std::uint32_t attempt = 0;
+  std::string undoes;      // the id of the call that this command reverses
+  std::string undoesType;  // that call's wire name, if known
+  // The instance that sent it. Only the engine sets these.
+  std::string saga;
+  std::string key;
+
+  [[nodiscard]] std::size_t weight() const { return sizeof(Message) + data.size() + headers.size() * 256; }
+};
+
+using MessagePointer = std::shared_ptr<const Message>;
+
+void members(auto& archive, Is<CallError> auto& error) { archive(error.message, error.transient); }
+void members(auto& archive, Is<Message> auto& message) {
+  archive(message.type, message.id, message.data, message.actor, message.time, message.headers, message.causationId,
+          message.conversationId, message.traceparent, message.replyTo, message.error, message.attempt, message.undoes,
+          message.undoesType, message.saga, message.key);
+}
+
+/// The numbers are stored.
+enum class Outcome : std::uint8_t { Applied, Duplicate, Deferred, Ignored, Rejected };
+
+[[nodiscard]] std::string_view nameOf(Outcome outcome);
+
+/// A failed delivery of a command.
+struct Attempt {
+  std::uint32_t number = 0;
+  Instant time;
+  std::string error;
+};
+
+void members(auto& archive, Is<Attempt> auto& attempt) { archive(attempt.number, attempt.time, attempt.error); }
+
+}  // namespace skald

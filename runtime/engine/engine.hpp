@@ -1,0 +1,133 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "runtime/core/input.hpp"
+#include "runtime/engine/catalog.hpp"
+#include "runtime/engine/observer.hpp"
+#include "runtime/engine/store.hpp"
+
+namespace skald {
+
+struct EngineOptions {
+  std::uint64_t seed = 0;  // of ids and jitter; a real host passes a fresh random one
+  std::function<Instant()> clock;
+  /// Asks for `run` to be called soon, but not from inside this call.
+  std::function<void()> schedule;
+  Observer* observer = nullptr;
+  bool trace = false;
+  std::size_t cacheBytes = std::size_t{32} << 20U;  // of instances that are not in use
+  std::size_t queuedMessages = 200'000;             // past either of these, `submit` answers `overloaded`
+  std::size_t queuedBytes = std::size_t{256} << 20U;
+};
+
+struct InstanceOutcome {
+  Address address;
+  std::string state;
+  Status status = Status::Running;
+  std::uint64_t revision = 0;
+  Outcome outcome = Outcome::Applied;
+};
+
+/// What became of a message.
+struct Receipt {
+  std::string id;
+  Outcome outcome = Outcome::Applied;
+  std::optional<Outcome> earlier;  // of a repeated id
+  std::optional<Problem> error;    // why it is rejected, or was the first time
+  std::vector<InstanceOutcome> instances;
+  std::optional<Response> response;  // of a command, once the saga has answered it
+  bool timedOut = false;             // what the sender waited for has not happened yet
+};
+
+struct Wait {
+  enum class For : std::uint8_t { Nothing, Final, Reply };
+
+  For what = For::Nothing;
+  Duration timeout{};
+};
+
+struct WorkRequest {
+  std::vector<std::string> services;
+  std::size_t max = 1;
+  Duration wait{};
+  Duration lease{};  // zero for none: the work is neither handed out again nor holds its undo back
+};
+
+struct Work {
+  std::string service;
+  MessagePointer command;
+};
+
+/// An instance as it is on disk, with the versions that its ids refer to.
+struct InstanceView {
+  Address address;
+  std::shared_ptr<const Catalog> catalog;
+  const Versions* versions = nullptr;
+  Instance instance;
+
+  [[nodiscard]] const Program& program() const { return *versions->find(instance.version); }
+};
+
+/// Everything between instances: routing, batching, timers, the outbox and leases. It has no thread, clock or I/O of
+/// its own, and one thread must make all calls. A callback runs once, when what it reports is on disk, and never
+/// inside the call that it was given to. Callbacks still owed when the engine is destroyed are dropped.
+///
+/// A problem means that nothing was recorded, except `store_unavailable`, after which it is safe to repeat the call.
+/// The others: `unknown_type`, `unknown_saga`, `unknown_service`, `unknown_call`, `not_found`, `invalid_data`,
+/// `invalid_key`, `invalid_message`, `invalid_answer`, `too_large`, `overloaded`, `stale_revision`, `not_allowed`,
+/// `step_failed`, `unreadable_instance`, `version_changed` and `invalid_program`.
+class Engine {
+ public:
+  Engine(Store& store, EngineOptions options);
+  Engine(const Engine&) = delete;
+  Engine& operator=(const Engine&) = delete;
+  ~Engine();
+
+  /// Hosts the stored definitions and these. Nothing else may be called before it has succeeded.
+  void start(std::vector<ProgramPointer> programs, Callback<> done);
+  /// Stores and hosts more. Refuses one that differs from the stored definition of its name and version.
+  void deploy(std::vector<ProgramPointer> programs, Callback<> done);
+  [[nodiscard]] const std::shared_ptr<const Catalog>& catalog() const;
+
+  /// Takes an event, a command, or an answer to a call. Messages take effect in the order of submission.
+  void submit(Message message, Wait wait, Callback<Receipt> done);
+  /// In these, the key may be in any spelling that `parseKey` takes.
+  void repair(Address address, Repair repair, Callback<Receipt> done);
+  void inspect(Address address, Callback<InstanceView> done);
+  /// The address as it is stored, for the store's own queries.
+  [[nodiscard]] Result<Address> resolve(const Address& address) const;
+
+  /// Offers the message again, with other data if given, or resumes the call. A refusal keeps the dead letter.
+  void replay(std::string deadLetterId, std::string actor, std::optional<std::string> data, Callback<Receipt> done);
+  void discard(std::string deadLetterId, Callback<> done);
+
+  using Poll = std::uint64_t;
+  /// Answers as soon as there is work, or with none after `wait`.
+  Poll requestWork(WorkRequest request, Callback<std::vector<Work>> done);
+  /// Answers a poll with no work, if it is still waiting.
+  void cancel(Poll poll);
+  /// False if the call has no live lease.
+  bool extend(const std::string& callId, Duration lease);
+
+  /// For shutting down: ends every poll and wait, now and from now on, and starts no work of its own.
+  void drain();
+
+  /// Does a bounded amount of what can be done now.
+  void run();
+  /// When `run` must be called even if nothing asks for it.
+  [[nodiscard]] Instant wakeAt() const;
+  /// Nothing is queued or with the store.
+  [[nodiscard]] bool isIdle() const;
+
+ private:
+  class Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace skald

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "runtime/core/decision.hpp"
+#include "runtime/engine/store.hpp"
+
+namespace skald {
+
+/// Is told what an engine has done, once it is on disk: for logs, metrics, feeds and tests.
+class Observer {
+ public:
+  virtual ~Observer() = default;
+
+  virtual void committed(const Unit& /*unit*/) {}
+  virtual void breached(const Address& /*address*/, const effect::Breach& /*breach*/) {}
+  /// Only with `EngineOptions::trace`.
+  virtual void reached(const effect::Reached& /*part*/) {}
+  /// The store failed, or holds something unreadable. The engine tries again by itself.
+  virtual void troubled(const Problem& /*problem*/) {}
+};
+
+}  // namespace skald

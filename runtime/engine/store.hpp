@@ -1,0 +1,126 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "runtime/core/result.hpp"
+#include "runtime/engine/records.hpp"
+
+namespace skald {
+
+template <class T = std::monostate>
+using Callback = std::function<void(Result<T>)>;
+
+struct InstanceWrite {
+  InstanceRow row;
+  std::uint64_t expectedStamp = 0;  // 0 creates it
+  bool wakeMoved = false;           // if not, an index on `wakeAt` can be left alone
+  std::vector<Part> parts;
+  std::vector<IndexEntry> unindexed;
+  std::vector<IndexEntry> indexed;
+  std::vector<AuditRecord> audit;
+};
+
+/// Changes that are stored together or not at all.
+struct Unit {
+  std::vector<InstanceWrite> instances;  // all `unindexed` entries go before any `indexed` one comes
+  std::vector<OutboxRow> outbox;         // in order
+  std::vector<MessagePointer> events;    // appended to the feed
+  std::vector<DeadLetter> deadLetters;
+  std::vector<std::string> removedDeadLetters;  // a conflict if one is not there
+  std::vector<Definition> definitions;          // a conflict if one is there
+};
+
+enum class CommitStatus : std::uint8_t {
+  Ok,        // on disk
+  Conflict,  // an instance is not at its expected stamp
+  KeyTaken,  // an address, serial or live unique value belongs to another instance
+  Unknown,   // it may or may not be stored
+};
+
+using Batch = std::shared_ptr<const std::vector<Unit>>;
+
+struct LoadRequest {
+  std::vector<Address> addresses;
+  std::vector<std::uint64_t> serials;
+  std::vector<IndexKey> lookups;
+};
+
+/// Each list answers the one in the request, in order.
+struct Loaded {
+  std::vector<std::optional<StoredInstance>> byAddress;
+  std::vector<std::optional<StoredInstance>> bySerial;
+  std::vector<std::vector<std::string>> holders;  // the keys of the instances with a live entry
+};
+
+struct DueInstances {
+  std::vector<std::uint64_t> serials;  // earliest first
+  Instant next = never;                // the earliest `wakeAt` of all the others
+};
+
+struct Opening {
+  std::uint64_t firstSerial = 1;  // this engine may use it and all above
+  std::vector<Definition> definitions;
+};
+
+/// A cursor is opaque, and empty for the start. One that the store did not give is the problem `invalid_cursor`.
+struct PageRequest {
+  std::string after;
+  std::size_t limit = 100;
+};
+
+template <class T>
+struct Page {
+  std::vector<T> items;
+  std::string next;  // where to go on; the feed always has one, other lists none at their end
+};
+
+/// Empty members match anything. Absent instances never match.
+struct InstanceFilter {
+  std::string saga;
+  std::vector<std::string> states;
+  std::optional<Status> status;
+  std::optional<IndexKey> indexed;  // live or not
+};
+
+struct DeadLetterFilter {
+  std::string saga;
+  std::string key;
+  std::string type;
+  std::string code;
+};
+
+/// Where an engine keeps everything. Each callback runs once, later, on the engine's thread, and sees at least every
+/// commit whose callback ran before the request was made, and nothing that is not on disk.
+/// `load`, `commit`, `due` and `claim` call back in the order in which they took effect.
+class Store {
+ public:
+  virtual ~Store() = default;
+
+  /// Begins a new engine's use: earlier claims on outbox rows are void.
+  virtual void open(Callback<Opening> done) = 0;
+  virtual void load(LoadRequest request, Callback<Loaded> done) = 0;
+  /// Answers for each unit, in order; no two units touch one instance. A problem means that the store is out of
+  /// order, and that the whole batch may or may not be stored.
+  virtual void commit(Batch batch, Callback<std::vector<CommitStatus>> done) = 0;
+  virtual void due(Instant until, std::size_t max, Callback<DueInstances> done) = 0;
+  /// Takes the first unclaimed rows of a queue: none only if there are none, and few enough to fit in `maxBytes`,
+  /// but at least one.
+  virtual void claim(std::string queue, std::size_t max, std::size_t maxBytes,
+                     Callback<std::vector<OutboxRow>> done) = 0;
+
+  // Reading, oldest first. A page may end early to bound its size or the work to find it.
+  /// The rows have no bodies.
+  virtual void instances(InstanceFilter filter, PageRequest page, Callback<Page<InstanceRow>> done) = 0;
+  /// The problem is `not_found` if the address has no row.
+  virtual void history(Address address, PageRequest page, Callback<Page<AuditRecord>> done) = 0;
+  virtual void events(PageRequest page, Callback<Page<std::pair<std::string /*cursor after it*/, Message>>> done) = 0;
+  virtual void deadLetters(DeadLetterFilter filter, PageRequest page, Callback<Page<DeadLetter>> done) = 0;
+  virtual void deadLetter(std::string id, Callback<std::optional<DeadLetter>> done) = 0;
+};
+
+}  // namespace skald

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <map>
+#include <set>
+#include <tuple>
+
+#include "runtime/engine/store.hpp"
+
+namespace skald {
+
+/// A store in memory. Requests take effect, in order, only in `runPending`; those still pending can be lost in a crash.
+class MemoryStore final : public Store {
+ public:
+  /// Everything that is "on disk". A copy is an independent database.
+  struct Content {
+    struct Row {
+      InstanceRow row;
+      std::map<std::string, std::string> parts;
+      std::vector<AuditRecord> audit;
+    };
+    std::map<std::uint64_t, Row> instances;
+    std::map<Address, std::uint64_t> serials;
+    std::set<std::pair<Instant, std::uint64_t>> wakes;
+    std::set<std::tuple<IndexKey, bool, std::uint64_t>> index;  // value, live, serial
+    std::map<OutboxKey, MessagePointer> outbox;
+    std::vector<MessagePointer> events;
+    std::vector<std::optional<DeadLetter>> deadLetters;
+    std::vector<Definition> definitions;
+  };
+
+  /// What can go wrong with a unit. `Lost` and `Unacknowledged` both answer `Unknown`; only the second is stored.
+  enum class Mishap : std::uint8_t { None, Conflict, Lost, Unacknowledged };
+
+  MemoryStore() = default;
+  explicit MemoryStore(Content content) : content_{std::move(content)} {}
+
+  [[nodiscard]] const Content& content() const { return content_; }
+  /// False if nothing was pending.
+  bool runPending();
+  void dropPending() { pending_.clear(); }
+  void injectMishaps(std::function<Mishap()> next) { nextMishap_ = std::move(next); }
+  /// While set, every commit fails with it.
+  void failCommits(std::optional<Problem> problem) { outage_ = std::move(problem); }
+
+  void open(Callback<Opening> done) override;
+  void load(LoadRequest request, Callback<Loaded> done) override;
+  void commit(Batch batch, Callback<std::vector<CommitStatus>> done) override;
+  void due(Instant until, std::size_t max, Callback<DueInstances> done) override;
+  void claim(std::string queue, std::size_t max, std::size_t maxBytes, Callback<std::vector<OutboxRow>> done) override;
+  void instances(InstanceFilter filter, PageRequest page, Callback<Page<InstanceRow>> done) override;
+  void history(Address address, PageRequest page, Callback<Page<AuditRecord>> done) override;
+  void events(PageRequest page, Callback<Page<std::pair<std::string, Message>>> done) override;
+  void deadLetters(DeadLetterFilter filter, PageRequest page, Callback<Page<DeadLetter>> done) override;
+  void deadLetter(std::string id, Callback<std::optional<DeadLetter>> done) override;
+
+ private:
+  [[nodiscard]] std::optional<StoredInstance> read(std::uint64_t serial) const;
+  [[nodiscard]] std::vector<std::uint64_t> holders(const IndexKey& key) const;
+  [[nodiscard]] std::optional<std::size_t> findDeadLetter(const std::string& id) const;
+  [[nodiscard]] bool matches(const InstanceFilter& filter, const InstanceRow& row) const;
+  [[nodiscard]] CommitStatus check(const Unit& unit) const;
+  CommitStatus commitUnit(const Unit& unit);
+  void write(const Unit& unit);
+  void write(const InstanceWrite& change);
+
+  Content content_;
+  std::set<OutboxKey> unclaimed_;
+  std::deque<std::function<void()>> pending_;
+  std::function<Mishap()> nextMishap_;
+  std::optional<Problem> outage_;
+};
+
+}  // namespace skald

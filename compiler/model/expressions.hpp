@@ -177,7 +177,7 @@ struct Constant : Declared {
   Value value;
 };
 
-/// It reads nothing but its parameters and constants, and never reaches itself.
+/// It reads nothing but its parameters, constants and `now`, and never reaches itself.
 struct Function : Declared {
   std::vector<LocalId> parameters;
   TypeId result;

@@ -7,25 +7,42 @@
 
 namespace skald::compiler::model {
 
+struct Type;
+struct Record;
+struct Enum;
+struct Message;
+struct Service;
+struct Policy;
+struct Constant;
+struct Function;
+struct Local;
+struct Expr;
+struct Saga;
+struct Slot;
+struct State;
+struct Action;
+struct CallSite;
+struct Deadline;
+
 // Rows of the `Model`.
-using TypeId = Id<struct Type>;
-using RecordId = Id<struct Record>;
-using EnumId = Id<struct Enum>;
-using MessageId = Id<struct Message>;
-using ServiceId = Id<struct Service>;
-using PolicyId = Id<struct Policy>;
-using ConstantId = Id<struct Constant>;
-using FunctionId = Id<struct Function>;
-using LocalId = Id<struct Local>;
-using ExprId = Id<struct Expr>;
-using SagaId = Id<struct Saga>;
+using TypeId = Id<Type>;
+using RecordId = Id<Record>;
+using EnumId = Id<Enum>;
+using MessageId = Id<Message>;
+using ServiceId = Id<Service>;
+using PolicyId = Id<Policy>;
+using ConstantId = Id<Constant>;
+using FunctionId = Id<Function>;
+using LocalId = Id<Local>;
+using ExprId = Id<Expr>;
+using SagaId = Id<Saga>;
 
 // Rows of one `Saga`.
-using SlotId = Id<struct Slot>;
-using StateId = Id<struct State>;
-using ActionId = Id<struct Action>;
-using CallSiteId = Id<struct CallSite>;
-using DeadlineId = Id<struct Deadline>;
+using SlotId = Id<Slot>;
+using StateId = Id<State>;
+using ActionId = Id<Action>;
+using CallSiteId = Id<CallSite>;
+using DeadlineId = Id<Deadline>;
 
 /// What all named declarations have.
 struct Declared {

@@ -17,8 +17,8 @@ struct Reaction {
   bool optional = false;
   std::vector<Use<MessageId>> triggers;
   std::vector<Use<MessageId>> outcomes;
-  bool allOutcomes = false;            ///< Joined by `&`.
-  std::optional<std::int64_t> within;  ///< In milliseconds.
+  bool allOutcomes = false;  ///< Joined by `&`.
+  std::optional<Duration> within;
 };
 
 struct Choreography : Declared {

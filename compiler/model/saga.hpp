@@ -103,7 +103,7 @@ struct Route {
   LocalId binding;  ///< The message, which is all that `value` reads.
   ExprId value;     ///< Of the slot's type without `?`, or an optional of that; `none` finds nothing.
   Missing missing = Missing::Defer;
-  std::int64_t deferFor = 0;  ///< In milliseconds.
+  Duration deferFor{};
 };
 
 struct Deadline : Declared {

@@ -84,15 +84,14 @@ struct Service : Declared {
   std::optional<PolicyId> retry;
 };
 
-/// Durations are in milliseconds.
 struct Policy : Declared {
   std::int64_t immediate = 0;
   std::optional<std::int64_t> delayed = 0;  ///< Nothing means as many as fit `within`.
-  std::int64_t backoff = 0;
+  Duration backoff{};
   double factor = 1;
-  std::optional<std::int64_t> max;
+  std::optional<Duration> max;
   double jitter = 0;
-  std::optional<std::int64_t> within;
+  std::optional<Duration> within;
 };
 
 }  // namespace skald::compiler::model

@@ -9,11 +9,15 @@
 namespace skald {
 
 /// An exact number of up to 36 digits that keeps its scale (`12.50`) and is equal by value.
+/// A result with more digits loses the last of its fraction, half to even, and keeps 28 significant digits or more.
 /// Arithmetic throws `Failure` on overflow and on division by zero.
 class Decimal {
  public:
   __extension__ using Coefficient = __int128;
   enum class Rounding : std::uint8_t { HalfAwayFromZero, HalfEven, Floor, Ceiling, TowardZero };
+
+  static constexpr int maxDigits = 36;
+  static constexpr int maxScale = 100;
 
   constexpr Decimal() = default;
   constexpr Decimal(std::int64_t whole) : coefficient_{whole} {}
@@ -22,10 +26,17 @@ class Decimal {
   /// Digits with an optional sign, point and exponent. Gives nothing if they cannot be held exactly.
   [[nodiscard]] static std::optional<Decimal> parse(std::string_view text);
   [[nodiscard]] std::string text() const;
+  void appendTo(std::string& out) const;
 
   [[nodiscard]] Coefficient coefficient() const { return coefficient_; }
   [[nodiscard]] std::uint8_t scale() const { return scale_; }
-  /// With exactly `places` digits after the point.
+  /// Whether it is within `maxDigits` and `maxScale`, which the constructor does not check.
+  [[nodiscard]] bool isValid() const;
+  /// With no trailing zeros in the fraction: the one form that equal decimals share.
+  [[nodiscard]] Decimal normalised() const;
+  /// Gives nothing if it has a fraction or does not fit.
+  [[nodiscard]] std::optional<std::int64_t> exactInt() const;
+  /// With exactly `places` digits after the point. Negative places round to tens, hundreds and so on.
   [[nodiscard]] Decimal round(std::int64_t places, Rounding rounding = Rounding::HalfAwayFromZero) const;
 
   friend Decimal operator+(const Decimal& left, const Decimal& right);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <stdexcept>
+#include <string>
 
 namespace skald {
 
@@ -8,6 +9,12 @@ namespace skald {
 class Failure : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
+};
+
+/// A `Failure` whose message already ends with its source line.
+class PlacedFailure : public Failure {
+ public:
+  PlacedFailure(const Failure& cause, const std::string& place) : Failure{cause.what() + (" (" + place + ")")} {}
 };
 
 }  // namespace skald

@@ -14,6 +14,7 @@ inline constexpr std::size_t nesting = 64;    // of JSON, values, states and fun
 inline constexpr std::size_t keyBytes = 512;  // a key, an indexed value or a message id
 inline constexpr std::size_t headerBytes = 8192;
 inline constexpr std::uint64_t iterationsPerStep = 20'000'000;
+inline constexpr std::uint32_t registers = 65'536;  // of one function
 inline constexpr std::uint32_t transitionsPerStep = 10'000;
 inline constexpr std::size_t deferredMessages = 100'000;  // for one instance or missing value
 inline constexpr std::size_t deferredBytes = 128 * mebibyte;

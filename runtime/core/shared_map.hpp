@@ -1,9 +1,12 @@
 #pragma once
 
+#include <boost/smart_ptr/intrusive_ptr.hpp>
+#include <boost/smart_ptr/intrusive_ref_counter.hpp>
+
 #include <algorithm>
 #include <cstddef>
 #include <iterator>
-#include <memory>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -15,7 +18,7 @@ namespace skald {
 template <class Key, class Mapped>
 class SharedMap {
   struct Node;
-  using NodePointer = std::shared_ptr<Node>;
+  using NodePointer = boost::intrusive_ptr<Node>;  // Unlike `shared_ptr`, its `use_count` synchronises.
 
  public:
   struct Entry {
@@ -44,9 +47,9 @@ class SharedMap {
     void seek() {
       entry_ = nullptr;
       if (position_ >= map_->size()) return;
-      const auto [leaf, offset] = map_->locate(position_);
-      entry_ = &leaf->entries[offset];
-      leafEnd_ = leaf->entries.data() + leaf->entries.size();
+      const std::span<const Entry> run = map_->runFrom(position_);
+      entry_ = run.data();
+      leafEnd_ = entry_ + run.size();
     }
 
     const SharedMap* map_;
@@ -62,9 +65,22 @@ class SharedMap {
   [[nodiscard]] bool sharesAllWith(const SharedMap& other) const { return root_ == other.root_; }
 
   /// The entry at `position` in key order, which must be below `size()`.
-  [[nodiscard]] const Entry& at(std::size_t position) const {
-    const auto [leaf, offset] = locate(position);
-    return leaf->entries[offset];
+  [[nodiscard]] const Entry& at(std::size_t position) const { return runFrom(position).front(); }
+  /// That entry, and those that follow it in memory.
+  [[nodiscard]] std::span<const Entry> runFrom(std::size_t position) const {
+    const Node* node = root_.get();
+    while (!node->isLeaf()) {
+      const Child* child = node->children.data();
+      for (; position >= child->size; ++child) position -= child->size;
+      node = child->node.get();
+    }
+    return std::span{node->entries}.subspan(position);
+  }
+  /// The map must not be empty.
+  [[nodiscard]] const Entry& last() const {
+    const Node* node = root_.get();
+    while (!node->isLeaf()) node = node->children.back().node.get();
+    return node->entries.back();
   }
 
   [[nodiscard]] const Mapped* find(const Key& key) const {
@@ -101,10 +117,10 @@ class SharedMap {
 
   /// Inserts or replaces.
   void set(Key key, Mapped value) {
-    if (!root_) root_ = std::make_shared<Node>();
+    if (!root_) root_ = new Node;
     NodePointer sibling = insert(own(root_), key, value);
     if (!sibling) return;
-    auto parent = std::make_shared<Node>();
+    NodePointer parent = new Node;
     parent->children.push_back(childOf(std::move(root_)));
     parent->children.push_back(childOf(std::move(sibling)));
     root_ = std::move(parent);
@@ -153,7 +169,7 @@ class SharedMap {
     NodePointer node;
   };
 
-  struct Node {
+  struct Node : boost::intrusive_ref_counter<Node> {
     std::vector<Entry> entries;
     std::vector<Child> children;
 
@@ -164,11 +180,13 @@ class SharedMap {
       return total;
     }
     [[nodiscard]] std::size_t childFor(const Key& key) const {
+      if (!(key < children.back().lowest)) return children.size() - 1;
       const auto above = std::partition_point(children.begin() + 1, children.end(),
                                               [&](const Child& child) { return !(key < child.lowest); });
       return static_cast<std::size_t>(above - children.begin()) - 1;
     }
     [[nodiscard]] std::size_t offsetFor(const Key& key) const {
+      if (entries.empty() || entries.back().key < key) return entries.size();
       const auto found =
           std::partition_point(entries.begin(), entries.end(), [&](const Entry& entry) { return entry.key < key; });
       return static_cast<std::size_t>(found - entries.begin());
@@ -201,7 +219,7 @@ class SharedMap {
   };
 
   static Node& own(NodePointer& node) {
-    if (node.use_count() > 1) node = std::make_shared<Node>(*node);
+    if (node->use_count() > 1) node = new Node{*node};
     return *node;
   }
 
@@ -215,7 +233,7 @@ class SharedMap {
     std::vector<Item>& source = node.*items;
     if (source.size() <= fanOut) return nullptr;
     const auto middle = source.begin() + static_cast<std::ptrdiff_t>(added == fanOut ? fanOut : fanOut / 2);
-    auto sibling = std::make_shared<Node>();
+    NodePointer sibling = new Node;
     ((*sibling).*items).assign(std::make_move_iterator(middle), std::make_move_iterator(source.end()));
     source.erase(middle, source.end());
     return sibling;
@@ -254,16 +272,6 @@ class SharedMap {
     } else {
       remove(own(child->node), key);
     }
-  }
-
-  [[nodiscard]] std::pair<const Node*, std::size_t> locate(std::size_t position) const {
-    const Node* node = root_.get();
-    while (!node->isLeaf()) {
-      const Child* child = node->children.data();
-      for (; position >= child->size; ++child) position -= child->size;
-      node = child->node.get();
-    }
-    return {node, position};
   }
 
   NodePointer root_;

@@ -18,6 +18,7 @@ struct Uuid {
   [[nodiscard]] static Uuid derive(std::uint64_t seed, std::uint64_t sequence);
   /// Lower case, with hyphens.
   [[nodiscard]] std::string text() const;
+  void appendTo(std::string& out) const;
 
   auto operator<=>(const Uuid&) const = default;
 };

@@ -1,0 +1,121 @@
+#include "runtime/core/operations.hpp"
+
+#include <fmt/core.h>
+
+#include "runtime/core/failure.hpp"
+
+namespace skald {
+namespace {
+
+constexpr unsigned pairOf(Kind left, Kind right) {
+  return static_cast<unsigned>(left) << 8U | static_cast<unsigned>(right);
+}
+
+unsigned kindsOf(const Value& left, const Value& right) { return pairOf(left.kind(), right.kind()); }
+
+[[noreturn]] void failForOperands(const Value& left, char operation, const Value& right) {
+  throw Failure{fmt::format("`{}` cannot combine {} with {}", operation, describe(left.kind()), describe(right.kind()))};
+}
+
+[[noreturn]] void failForOverflow(std::int64_t left, char operation, std::int64_t right) {
+  throw Failure{fmt::format("integer overflow in {} {} {}", left, operation, right)};
+}
+
+void checkNumbers(const Value& left, char operation, const Value& right) {
+  if (!left.isNumber() || !right.isNumber()) failForOperands(left, operation, right);
+}
+
+std::int64_t checkedDivisor(std::int64_t divisor) { return divisor != 0 ? divisor : throw Failure{"division by zero"}; }
+
+Decimal microsecondsOf(const Value& duration) { return duration.asDuration().count(); }
+
+Value nearestDuration(const Decimal& microseconds) {
+  const auto whole = microseconds.round(0, Decimal::Rounding::HalfEven).exactInt();
+  return Value::duration(whole ? Duration{*whole} : Duration::max());
+}
+
+Value concatenate(Value list, const Value& more) {
+  for (const auto& entry : more.entries()) list.add(entry.value);
+  return list;
+}
+
+}  // namespace
+
+Value add(const Value& left, const Value& right) {
+  using enum Kind;
+  switch (kindsOf(left, right)) {
+    case pairOf(Int, Int): {
+      std::int64_t sum = 0;
+      if (__builtin_add_overflow(left.asInt(), right.asInt(), &sum)) failForOverflow(left.asInt(), '+', right.asInt());
+      return Value::integer(sum);
+    }
+    case pairOf(String, String): return Value::string(left.asText(), right.asText());
+    case pairOf(List, List): return concatenate(left, right);
+    case pairOf(Timestamp, Duration): return Value::timestamp(left.asTimestamp() + right.asDuration());
+    case pairOf(Duration, Timestamp): return Value::timestamp(right.asTimestamp() + left.asDuration());
+    case pairOf(Duration, Duration): return Value::duration(left.asDuration() + right.asDuration());
+    default: checkNumbers(left, '+', right); return Value::decimal(left.asDecimal() + right.asDecimal());
+  }
+}
+
+Value subtract(const Value& left, const Value& right) {
+  using enum Kind;
+  switch (kindsOf(left, right)) {
+    case pairOf(Int, Int): {
+      std::int64_t rest = 0;
+      if (__builtin_sub_overflow(left.asInt(), right.asInt(), &rest)) failForOverflow(left.asInt(), '-', right.asInt());
+      return Value::integer(rest);
+    }
+    case pairOf(Timestamp, Duration): return Value::timestamp(left.asTimestamp() - right.asDuration());
+    case pairOf(Timestamp, Timestamp): return Value::duration(left.asTimestamp() - right.asTimestamp());
+    case pairOf(Duration, Duration): return Value::duration(left.asDuration() - right.asDuration());
+    default: checkNumbers(left, '-', right); return Value::decimal(left.asDecimal() - right.asDecimal());
+  }
+}
+
+Value multiply(const Value& left, const Value& right) {
+  if (kindsOf(left, right) == pairOf(Kind::Int, Kind::Int)) {
+    std::int64_t times = 0;
+    if (__builtin_mul_overflow(left.asInt(), right.asInt(), &times)) failForOverflow(left.asInt(), '*', right.asInt());
+    return Value::integer(times);
+  }
+  if (left.kind() == Kind::Duration && right.isNumber()) return nearestDuration(microsecondsOf(left) * right.asDecimal());
+  if (left.isNumber() && right.kind() == Kind::Duration) return multiply(right, left);
+  checkNumbers(left, '*', right);
+  return Value::decimal(left.asDecimal() * right.asDecimal());
+}
+
+Value divide(const Value& left, const Value& right) {
+  using enum Kind;
+  switch (kindsOf(left, right)) {
+    case pairOf(Int, Int):
+      if (left.asInt() == INT64_MIN && right.asInt() == -1) failForOverflow(INT64_MIN, '/', -1);
+      return Value::integer(left.asInt() / checkedDivisor(right.asInt()));
+    case pairOf(Duration, Duration):
+      return Value::integer(left.asDuration().count() / checkedDivisor(right.asDuration().count()));
+    case pairOf(Duration, Int):
+    case pairOf(Duration, Decimal): return nearestDuration(microsecondsOf(left) / right.asDecimal());
+    default: checkNumbers(left, '/', right); return Value::decimal(left.asDecimal() / right.asDecimal());
+  }
+}
+
+Value remainder(const Value& left, const Value& right) {
+  using enum Kind;
+  switch (kindsOf(left, right)) {
+    // The processor traps on the lowest int % -1.
+    case pairOf(Int, Int): return Value::integer(right.asInt() == -1 ? 0 : left.asInt() % checkedDivisor(right.asInt()));
+    case pairOf(Duration, Duration):
+      return Value::duration(left.asDuration() % checkedDivisor(right.asDuration().count()));
+    default: checkNumbers(left, '%', right); return Value::decimal(left.asDecimal() % right.asDecimal());
+  }
+}
+
+Value negate(const Value& operand) {
+  switch (operand.kind()) {
+    case Kind::Int: return subtract(Value::integer(0), operand);
+    case Kind::Duration: return Value::duration(-operand.asDuration());
+    default: return Value::decimal(-operand.asDecimal());
+  }
+}
+
+}  // namespace skald

@@ -179,8 +179,9 @@ Decimal Decimal::round(std::int64_t places, Rounding rounding) const {
   if (target >= 0 && dropped >= 0 && dropped <= maxDigits) {
     return {divideRounding(coefficient_, narrowPowers[static_cast<std::size_t>(dropped)], rounding), scale};
   }
-  const Wide result = dropped < 0 ? wideAt(*this, target)
-                                  : divideRounding<Wide>(coefficient_, tenTo(dropped), rounding) * tenTo(scale - target);
+  const Wide result = dropped < 0
+                          ? wideAt(*this, target)
+                          : divideRounding<Wide>(coefficient_, tenTo(dropped), rounding) * tenTo(scale - target);
   if (abs(result) >= coefficientLimit) failForDigits();
   return {static_cast<Coefficient>(result), scale};
 }

@@ -14,7 +14,8 @@ constexpr unsigned pairOf(Kind left, Kind right) {
 unsigned kindsOf(const Value& left, const Value& right) { return pairOf(left.kind(), right.kind()); }
 
 [[noreturn]] void failForOperands(const Value& left, char operation, const Value& right) {
-  throw Failure{fmt::format("`{}` cannot combine {} with {}", operation, describe(left.kind()), describe(right.kind()))};
+  throw Failure{
+      fmt::format("`{}` cannot combine {} with {}", operation, describe(left.kind()), describe(right.kind()))};
 }
 
 [[noreturn]] void failForOverflow(std::int64_t left, char operation, std::int64_t right) {
@@ -79,7 +80,8 @@ Value multiply(const Value& left, const Value& right) {
     if (__builtin_mul_overflow(left.asInt(), right.asInt(), &times)) failForOverflow(left.asInt(), '*', right.asInt());
     return Value::integer(times);
   }
-  if (left.kind() == Kind::Duration && right.isNumber()) return nearestDuration(microsecondsOf(left) * right.asDecimal());
+  if (left.kind() == Kind::Duration && right.isNumber())
+    return nearestDuration(microsecondsOf(left) * right.asDecimal());
   if (left.isNumber() && right.kind() == Kind::Duration) return multiply(right, left);
   checkNumbers(left, '*', right);
   return Value::decimal(left.asDecimal() * right.asDecimal());
@@ -103,7 +105,8 @@ Value remainder(const Value& left, const Value& right) {
   using enum Kind;
   switch (kindsOf(left, right)) {
     // The processor traps on the lowest int % -1.
-    case pairOf(Int, Int): return Value::integer(right.asInt() == -1 ? 0 : left.asInt() % checkedDivisor(right.asInt()));
+    case pairOf(Int, Int):
+      return Value::integer(right.asInt() == -1 ? 0 : left.asInt() % checkedDivisor(right.asInt()));
     case pairOf(Duration, Duration):
       return Value::duration(left.asDuration() % checkedDivisor(right.asDuration().count()));
     default: checkNumbers(left, '%', right); return Value::decimal(left.asDecimal() % right.asDecimal());

@@ -79,7 +79,8 @@ std::optional<Duration> takeAmounts(Scanner& scanner, std::span<const TimeUnit> 
   while (const auto whole = scanner.takeNumber(1, 18)) {
     const auto fraction = takeFraction(scanner);
     // Searching from the smallest finds `ms` before `m`.
-    const auto unit = std::find_if(units.rbegin(), units.rend(), [&](const auto& one) { return scanner.take(one.name); });
+    const auto unit =
+        std::find_if(units.rbegin(), units.rend(), [&](const auto& one) { return scanner.take(one.name); });
     if (!fraction || unit == units.rend() || *whole > longestDuration / unit->length) return std::nullopt;
     total = total.value_or(Duration{}) + *whole * unit->length + fractionOf(unit->length, *fraction);
     units = {unit.base(), units.end()};

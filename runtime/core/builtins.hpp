@@ -65,5 +65,9 @@ inline constexpr std::uint32_t builtinCount = static_cast<std::uint32_t>(Builtin
 [[nodiscard]] std::uint32_t arityOf(Builtin builtin);
 /// Throws `Failure`.
 [[nodiscard]] Value applyBuiltin(Builtin builtin, std::span<const Value> arguments);
+/// What to `Context::spend` for a builtin that gave `result`.
+[[nodiscard]] std::uint64_t effortOf(Builtin builtin, const Value& firstArgument, const Value& result);
+/// What to spend for going once through a collection or a string. It is zero for anything else.
+[[nodiscard]] std::uint64_t effortOf(const Value& value);
 
 }  // namespace skald

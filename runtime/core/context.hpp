@@ -33,10 +33,13 @@ class Context {
   virtual void call(SiteId site, const Value& data, const Value& captures, const Value& limit);
   virtual void commit();
 
-  // After one of these, the code must return at once.
+  // After one of these, the code must call `endHandler` and return at once, as must each action that it is inside.
   virtual void goTo(StateId state, const Value& reason);
   virtual void compensate(RollbackId rollback, const Value& reason);
   virtual void reject(const Value& reason);
+
+  void endHandler(bool ended = true) { handlerEnded_ = ended; }
+  [[nodiscard]] bool handlerEnded() const { return handlerEnded_; }
 
   /// Counts loop iterations and calls, and throws `Failure` past `limits::iterationsPerStep`.
   void spend(std::uint64_t iterations = 1) {
@@ -51,6 +54,7 @@ class Context {
   [[noreturn]] static void failForEffort();
 
   std::uint64_t spent_ = 0;
+  bool handlerEnded_ = false;
 };
 
 /// Runs a function of a valid program, consuming the arguments. A `Failure` that it throws ends with the source line.

@@ -16,8 +16,13 @@ namespace skald {
 
 /// Throws `Failure` if the value is not of that type.
 void appendJson(std::string& out, const Program& program, TypeId type, const Value& value);
+/// Whether a map with such keys is a JSON object. Any other is an array of `[key, value]` pairs.
+[[nodiscard]] bool servesAsJsonName(const Type& key);
 /// With quotes. Bytes that are not UTF-8 become U+FFFD.
 void appendJsonString(std::string& out, std::string_view text);
+
+/// Whether it is one JSON value within `limits::nesting` and `limits::messageBytes`.
+[[nodiscard]] bool isWellFormedJson(std::string_view json);
 
 /// The form in which names are compared: `Order_Id` gives `orderid`.
 [[nodiscard]] std::string foldName(std::string_view name);

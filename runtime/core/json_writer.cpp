@@ -1,0 +1,152 @@
+#include <fmt/format.h>
+
+#include <array>
+
+#include "runtime/core/failure.hpp"
+#include "runtime/core/json.hpp"
+#include "runtime/core/limits.hpp"
+#include "runtime/core/unicode.hpp"
+#include "runtime/core/value_text.hpp"
+
+namespace skald {
+namespace {
+
+constexpr auto plainJsonBytes = [] {
+  std::array<bool, 256> plain{};
+  for (std::size_t byte = ' '; byte < 0x7f; ++byte) plain[byte] = byte != '"' && byte != '\\';
+  return plain;
+}();
+
+/// Writes the first character of `text`, which is not plain ASCII, and gives its size.
+std::size_t appendSpecialCharacter(std::string& out, std::string_view text) {
+  const auto byte = static_cast<unsigned char>(text.front());
+  if (byte >= 0x80) {
+    const std::size_t size = firstCharacterSize(text);
+    out += size > 0 ? text.substr(0, size) : "\ufffd";
+    return size > 0 ? size : 1;
+  }
+  switch (byte) {
+    case '"': out += "\\\""; break;
+    case '\\': out += "\\\\"; break;
+    case '\n': out += "\\n"; break;
+    case '\r': out += "\\r"; break;
+    case '\t': out += "\\t"; break;
+    default: out += fmt::format("\\u{:04x}", byte);
+  }
+  return 1;
+}
+
+class JsonValueWriter {
+ public:
+  JsonValueWriter(std::string& out, const Program& program)
+      : out_{out}, program_{program}, mostBytes_{out.size() + limits::stepOutputBytes} {}
+
+  void write(TypeId id, const Value& value) {
+    const Type& type = program_.types[id];
+    if (out_.size() > mostBytes_) throw Failure{"a value is too large to write as JSON"};
+    switch (value.isNone() && type.optional ? Kind::None : type.kind) {
+      case Kind::None:
+        value.expect(Kind::None);
+        out_ += "null";
+        return;
+      case Kind::Bool: out_ += value.asBool() ? "true" : "false"; return;
+      case Kind::Int: {
+        const fmt::format_int digits{value.asInt()};
+        out_.append(digits.data(), digits.size());
+        return;
+      }
+      case Kind::Decimal: return value.asDecimal().appendTo(out_);
+      case Kind::String: return appendJsonString(out_, value.asText());
+      case Kind::Uuid: return between('"', '"', [&] { value.asUuid().appendTo(out_); });
+      case Kind::Timestamp: return between('"', '"', [&] { appendInstant(out_, value.asTimestamp()); });
+      case Kind::Duration: return appendJsonString(out_, formatDuration(value.asDuration()));
+      case Kind::Json:
+        value.expect(Kind::Json);
+        out_ += value.asText();
+        return;
+      case Kind::Enum: return appendJsonString(out_, caseOf(type, value).wireName);
+      case Kind::Record: return between('{', '}', [&] { writeFields(type, fieldsOf(type, value)); });
+      case Kind::List:
+      case Kind::Set:
+      case Kind::Map: return writeCollection(type, value);
+    }
+  }
+
+ private:
+  void between(char open, char close, auto writeInside) {
+    out_ += open;
+    writeInside();
+    out_ += close;
+  }
+
+  void writeFields(const Type& type, std::span<const Value> fields) {
+    for (std::size_t index = 0; index < fields.size(); ++index) {
+      if (index > 0) out_ += ',';
+      appendJsonString(out_, type.fields[index].wireName);
+      out_ += ':';
+      write(type.fields[index].type, fields[index]);
+    }
+  }
+
+  void writeCollection(const Type& type, const Value& collection) {
+    collection.expect(type.kind);
+    const bool asObject = type.kind == Kind::Map && servesAsJsonName(program_.types[type.key]);
+    out_ += asObject ? '{' : '[';
+    bool first = true;
+    for (const auto& entry : collection.entries()) {
+      if (!std::exchange(first, false)) out_ += ',';
+      if (type.kind != Kind::Map) {
+        write(type.element, collection.itemIn(entry));
+      } else if (asObject) {
+        writeMember(type, entry);
+      } else {
+        writePair(type, entry);
+      }
+    }
+    out_ += asObject ? '}' : ']';
+  }
+
+  void writeMember(const Type& map, const Value::Entries::Entry& entry) {
+    if (program_.types[map.key].kind < Kind::String) {
+      between('"', '"', [&] { write(map.key, entry.key); });
+    } else {
+      write(map.key, entry.key);
+    }
+    out_ += ':';
+    write(map.element, entry.value);
+  }
+
+  void writePair(const Type& map, const Value::Entries::Entry& entry) {
+    out_ += '[';
+    write(map.key, entry.key);
+    out_ += ',';
+    write(map.element, entry.value);
+    out_ += ']';
+  }
+
+  std::string& out_;
+  const Program& program_;
+  std::size_t mostBytes_;
+};
+
+}  // namespace
+
+bool servesAsJsonName(const Type& key) { return !key.optional && key.kind < Kind::Record && key.kind != Kind::Json; }
+
+void appendJson(std::string& out, const Program& program, TypeId type, const Value& value) {
+  JsonValueWriter{out, program}.write(type, value);
+}
+
+void appendJsonString(std::string& out, std::string_view text) {
+  out += '"';
+  while (!text.empty()) {
+    std::size_t plain = 0;
+    while (plain < text.size() && plainJsonBytes[static_cast<unsigned char>(text[plain])]) ++plain;
+    out.append(text.data(), plain);
+    text.remove_prefix(plain);
+    if (!text.empty()) text.remove_prefix(appendSpecialCharacter(out, text));
+  }
+  out += '"';
+}
+
+}  // namespace skald

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <list>
 
 #include "runtime/core/calendar.hpp"
 #include "runtime/core/failure.hpp"
@@ -72,8 +73,7 @@ Value mapValues(const Value& map) {
 }
 
 Value reorderItems(const Value& collection, auto reorder) {
-  std::vector<Value> items;
-  items.reserve(collection.size());
+  std::list<Value> items;
   for (const auto& entry : collection.entries()) items.push_back(collection.itemIn(entry));
   reorder(items);
   Value list = Value::collection(Kind::List);
@@ -212,8 +212,8 @@ Value applyBuiltin(Builtin builtin, std::span<const Value> arguments) {
     case ToList: return collectItems(Kind::List, self);
     case Values: return mapValues(self);
     case ToSet: return collectItems(Kind::Set, self);
-    case Sorted: return reorderItems(self, [](auto& items) { std::ranges::stable_sort(items); });
-    case Reversed: return reorderItems(self, std::ranges::reverse);
+    case Sorted: return reorderItems(self, [](auto& items) { items.sort(); });
+    case Reversed: return reorderItems(self, [](auto& items) { items.reverse(); });
     case Take: return sliceItems(self, 0, atLeastZero(arguments[1]));
     case Drop: return sliceItems(self, atLeastZero(arguments[1]), SIZE_MAX);
     case Join: return joinItems(self, arguments[1].asText());

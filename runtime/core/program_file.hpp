@@ -19,7 +19,8 @@ inline constexpr std::uint32_t bytecodeFormat = 1;
 [[nodiscard]] Result<std::vector<Program>> decodePrograms(std::string_view bytes);
 [[nodiscard]] bool hasBytecodeSignature(std::string_view bytes);
 
-/// Whether the two differ in debug information at most, so that an instance of one is an instance of the other.
+/// Whether the two differ in debug information and fingerprint at most, so that an instance of one is an instance of
+/// the other.
 [[nodiscard]] bool sameCode(const Program& left, const Program& right);
 
 /// Checks every id, operand, enum and arity, so that no valid program can make the VM, `step` or the JSON codecs

@@ -11,6 +11,7 @@
 namespace skald {
 
 inline constexpr std::uint32_t bytecodeFormat = 1;
+inline constexpr std::size_t checksumBytes = 8;
 
 /// A bytecode file: a signature, the format version, the programs and a checksum. The same programs give the same
 /// bytes.
@@ -18,6 +19,8 @@ inline constexpr std::uint32_t bytecodeFormat = 1;
 /// Refuses anything that is damaged or that `validate` refuses.
 [[nodiscard]] Result<std::vector<Program>> decodePrograms(std::string_view bytes);
 [[nodiscard]] bool hasBytecodeSignature(std::string_view bytes);
+/// Ends a file with the checksum of all that it holds, in `checksumBytes`.
+void appendChecksum(std::string& bytes);
 
 /// Whether the two differ in debug information and fingerprint at most, so that an instance of one is an instance of
 /// the other.

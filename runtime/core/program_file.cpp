@@ -1,0 +1,147 @@
+#include "runtime/core/program_file.hpp"
+
+#include <fmt/core.h>
+#include <boost/crc.hpp>
+
+#include "runtime/core/archive.hpp"
+
+namespace skald {
+
+void members(auto& archive, Is<Place> auto& place) { archive(place.file, place.line); }
+void members(auto& archive, Is<Field> auto& field) { archive(field.name, field.wireName, field.type, field.fallback); }
+void members(auto& archive, Is<Type> auto& type) {
+  archive(type.kind, type.optional, type.name, type.key, type.element, type.fields);
+}
+void members(auto& archive, Is<RetryPolicy> auto& policy) {
+  archive(policy.immediate, policy.delayed, policy.backoff, policy.factorPerMille, policy.jitterPerMille, policy.max,
+          policy.within);
+}
+void members(auto& archive, Is<MessageType> auto& message) {
+  archive(message.name, message.wireName, message.kind, message.shape, message.service, message.returns,
+          message.rejects, message.sendPolicy);
+}
+void members(auto& archive, Is<Instruction> auto& instruction) {
+  archive(instruction.op, instruction.a, instruction.b, instruction.c);
+}
+void members(auto& archive, Is<Function> auto& function) {
+  archive(function.name, function.parameters, function.registers, function.code, function.places);
+}
+void members(auto& archive, Is<Slot> auto& slot) { archive(slot.name, slot.type, slot.lookup); }
+void members(auto& archive, Is<Route> auto& route) {
+  archive(route.message, route.slot, route.value, route.missing, route.patience);
+}
+void members(auto& archive, Is<Item> auto& item) {
+  archive(item.kind, item.messages, item.guard, item.body, item.place);
+}
+void members(auto& archive, Is<Timer> auto& timer) { archive(timer.kind, timer.when, timer.body, timer.place); }
+void members(auto& archive, Is<Deadline> auto& deadline) {
+  archive(deadline.name, deadline.state, deadline.when, deadline.until, deadline.body, deadline.place);
+}
+void members(auto& archive, Is<State> auto& state) {
+  archive(state.name, state.parent, state.kind, state.entry, state.exit, state.items, state.timers, state.place);
+}
+void members(auto& archive, Is<Undo> auto& undo) { archive(undo.command, undo.build, undo.policy); }
+void members(auto& archive, Is<CallSite> auto& site) {
+  archive(site.command, site.policy, site.undo, site.loop, site.place);
+}
+void members(auto& archive, Is<Rollback> auto& rollback) {
+  archive(rollback.only, rollback.pendingOnly, rollback.parallel, rollback.target, rollback.otherwise, rollback.place);
+}
+void members(auto& archive, Is<Invariant> auto& invariant) {
+  archive(invariant.text, invariant.holds, invariant.place);
+}
+void members(auto& archive, Is<Program> auto& program) {
+  archive(program.saga, program.version, program.fingerprint, program.files);
+  archive(program.types, program.messages, program.constants, program.functions);
+  archive(program.keyName, program.keyType, program.reusable, program.slots, program.initialise, program.routes,
+          program.starts, program.states, program.sites, program.rollbacks, program.deadlines, program.invariants);
+}
+
+namespace {
+
+// The first byte is not UTF-8, so no source file starts with it.
+constexpr std::string_view bytecodeSignature = "\x89SKALD\r\n";
+
+std::string checksumOf(std::string_view bytes) {
+  boost::crc_32_type crc;
+  crc.process_bytes(bytes.data(), bytes.size());
+  std::string checksum;
+  ByteWriter{checksum}.word(crc.checksum());
+  return checksum;
+}
+
+std::string behaviourOf(Program program) {
+  const auto forgetPlaces = [](auto& rows) {
+    for (auto& row : rows) row.place = {};
+  };
+  program.fingerprint.clear();
+  program.files.clear();
+  for (Function& function : program.functions) {
+    function.name.clear();
+    function.places.clear();
+  }
+  for (State& state : program.states) {
+    forgetPlaces(state.items);
+    forgetPlaces(state.timers);
+  }
+  forgetPlaces(program.starts);
+  forgetPlaces(program.states);
+  forgetPlaces(program.sites);
+  forgetPlaces(program.rollbacks);
+  forgetPlaces(program.deadlines);
+  forgetPlaces(program.invariants);
+  std::string bytes;
+  Saver{bytes}(program);
+  return bytes;
+}
+
+/// Throws `CorruptBytes`.
+Result<std::vector<Program>> loadPrograms(std::string_view bytes) {
+  if (bytes.size() < bytecodeSignature.size() + checksumBytes) throw CorruptBytes{"the data ends too early"};
+  const std::string_view content = bytes.substr(0, bytes.size() - checksumBytes);
+  if (!bytes.ends_with(checksumOf(content))) throw CorruptBytes{"its checksum does not match"};
+  Loader load{content.substr(bytecodeSignature.size())};
+  std::uint64_t format = 0;
+  load(format);
+  if (format != bytecodeFormat) {
+    return Problem{"unsupported_bytecode",
+                   fmt::format("the bytecode has format {}, but this Skald reads format {}; compile the source again",
+                               format, bytecodeFormat)};
+  }
+  std::size_t count = 0;
+  load(count);
+  std::vector<Program> programs;
+  for (; count > 0; --count) {
+    load(programs.emplace_back());
+    if (const auto valid = validate(programs.back()); !valid) return valid.problem();
+  }
+  if (!load.atEnd()) throw CorruptBytes{"more follows the last program"};
+  return programs;
+}
+
+}  // namespace
+
+void appendChecksum(std::string& bytes) { bytes += checksumOf(bytes); }
+
+std::string encodePrograms(std::span<const Program> programs) {
+  std::string bytes{bytecodeSignature};
+  Saver{bytes}(bytecodeFormat, programs);
+  appendChecksum(bytes);
+  return bytes;
+}
+
+Result<std::vector<Program>> decodePrograms(std::string_view bytes) {
+  if (!hasBytecodeSignature(bytes)) return Problem{"invalid_bytecode", "this is not Skald bytecode"};
+  try {
+    return loadPrograms(bytes);
+  } catch (const CorruptBytes& damage) {
+    return Problem{"invalid_bytecode",
+                   fmt::format("the bytecode is damaged: {}; compile the source again", damage.what())};
+  }
+}
+
+bool hasBytecodeSignature(std::string_view bytes) { return bytes.starts_with(bytecodeSignature); }
+
+bool sameCode(const Program& left, const Program& right) { return behaviourOf(left) == behaviourOf(right); }
+
+}  // namespace skald

@@ -1,0 +1,124 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+// A command prints its result and returns the exit status. It throws `Refused` when it cannot do its job.
+namespace skald::cli {
+
+enum class Exit : int { Success = 0, BadInput = 1, BadUsage = 2 };
+
+[[nodiscard]] inline Exit exitOf(bool succeeded) { return succeeded ? Exit::Success : Exit::BadInput; }
+
+// Commands that read source.
+
+struct CheckOptions {
+  std::vector<std::string> paths;
+  bool json = false;
+};
+Exit check(const CheckOptions& options);
+
+struct ExplainOptions {
+  std::string code;  ///< Empty to list all codes.
+};
+Exit explain(const ExplainOptions& options);
+
+struct TestOptions {
+  std::vector<std::string> paths;
+  std::string filter;
+  std::string junit;
+  bool coverage = false;
+  bool json = false;
+};
+Exit test(const TestOptions& options);
+
+struct CompileOptions {
+  std::vector<std::string> paths;
+  std::string output;
+};
+Exit compile(const CompileOptions& options);
+
+struct TableOptions {
+  std::string path;
+  std::string saga;
+  std::string format = "md";
+  std::optional<std::string> check;
+};
+Exit table(const TableOptions& options);
+
+struct GraphOptions {
+  std::string path;
+  std::string saga;
+  std::string format = "mermaid";
+};
+Exit graph(const GraphOptions& options);
+
+struct RunOptions {
+  std::vector<std::string> paths;
+  std::string data = "./skald-data";
+  std::string listen = "127.0.0.1:7420";
+};
+Exit run(const RunOptions& options);
+
+// Commands that talk to a server.
+
+struct ClientOptions {
+  std::string server = "http://127.0.0.1:7420";
+  bool json = false;
+};
+
+struct Paging {
+  std::size_t limit = 50;
+  std::string after;
+  bool all = false;
+};
+
+struct SendOptions : ClientOptions {
+  std::string type;
+  std::optional<std::string> data;
+  std::optional<std::string> id;
+  std::string wait;  ///< `final`, `reply` or empty.
+  std::string timeout = "30s";
+  std::string file;
+};
+/// Sends `data` as one message.
+Exit send(const SendOptions& options);
+/// Sends each line of `file`, or of standard input. With a `type`, a line holds only the data of its message.
+Exit sendLines(const SendOptions& options);
+
+struct ListOptions : ClientOptions {
+  std::string saga;  ///< Empty to list the sagas.
+  std::string state;
+  std::string status;
+  std::string where;  ///< `field=value`.
+  Paging paging;
+};
+Exit list(const ListOptions& options);
+
+struct InstanceOptions : ClientOptions {
+  std::string saga;
+  std::string key;
+};
+Exit show(const InstanceOptions& options);
+Exit history(const InstanceOptions& options);
+
+struct DeadLetterQuery : ClientOptions {
+  std::string saga;
+  std::string key;
+  std::string type;
+  std::string code;
+  Paging paging;
+};
+Exit listDeadLetters(const DeadLetterQuery& options);
+
+struct DeadLetterOptions : ClientOptions {
+  std::string id;
+  std::optional<std::string> data;  ///< Replaces the message's data on replay.
+};
+Exit showDeadLetter(const DeadLetterOptions& options);
+Exit replayDeadLetter(const DeadLetterOptions& options);
+Exit discardDeadLetter(const DeadLetterOptions& options);
+
+}  // namespace skald::cli

@@ -1,0 +1,342 @@
+// The command line: which commands and flags there are, and their help. What they do is in commands/.
+
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+#include <functional>
+#include <memory>
+
+#include "runtime/core/result.hpp"
+#include "runtime/core/time.hpp"
+#include "tools/cli/commands/commands.hpp"
+#include "tools/cli/support/json.hpp"
+#include "tools/cli/support/terminal.hpp"
+
+namespace skald::cli {
+namespace {
+
+/// What the arguments ask for. It runs only once all of them have been accepted.
+struct Invocation {
+  std::function<Exit()> run;
+  bool json = false;
+};
+
+/// A subcommand and the options that its arguments fill in.
+template <class Options>
+struct Command {
+  CLI::App& app;
+  Options& options;
+};
+
+std::string examples(std::initializer_list<std::string_view> lines) {
+  return fmt::format("Examples:\n  {}", fmt::join(lines, "\n  "));
+}
+
+CLI::Validator accepting(std::function<bool(const std::string&)> accepts, const std::string& expected) {
+  return CLI::Validator{[accepts = std::move(accepts), expected](const std::string& text) {
+                          return accepts(text) ? "" : fmt::format("expected {}, found `{}`", expected, text);
+                        },
+                        ""};
+}
+
+CLI::Validator notEmpty() {
+  return accepting([](const std::string& text) { return !text.empty(); }, "a value");
+}
+
+CLI::Option* addChoice(CLI::App& app, const std::string& flag, std::string& value, const std::string& help,
+                       const std::vector<std::string>& choices) {
+  const auto isChoice = [choices](const std::string& text) { return std::ranges::count(choices, text) == 1; };
+  const std::string listed = fmt::to_string(fmt::join(choices, "|"));
+  return app.add_option(flag, value, help)
+      ->transform([](const std::string& text) { return CLI::detail::to_lower(text); })
+      ->check(accepting(isChoice, listed))
+      ->type_name(listed)
+      ->capture_default_str();
+}
+
+void addPaths(CLI::App& app, auto& paths, const std::string& help) {
+  app.add_option("PATH", paths, help)->required()->type_name("");
+}
+
+void addRequired(CLI::App& app, const std::string& name, std::string& value, const std::string& help) {
+  app.add_option(name, value, help)->required()->check(notEmpty())->type_name("");
+}
+
+void addClientOptions(CLI::App& app, ClientOptions& options) {
+  app.add_option("--server", options.server, "The server to talk to")
+      ->envname("SKALD_SERVER")
+      ->type_name("URL")
+      ->capture_default_str();
+  app.add_flag("--json", options.json, "Print JSON");
+}
+
+std::vector<CLI::Option*> addPaging(CLI::App& app, Paging& paging) {
+  const auto isCount = [](const std::string& text) {
+    return !text.empty() && text.size() < 10 && text[0] != '0' &&
+           text.find_first_not_of("0123456789") == std::string::npos;
+  };
+  auto* limit = app.add_option("--limit", paging.limit, "Show at most this many")
+                    ->check(accepting(isCount, "a number from 1"))
+                    ->type_name("N")
+                    ->capture_default_str();
+  return {limit, app.add_option("--after", paging.after, "Continue an earlier list")->type_name("CURSOR"),
+          app.add_flag("--all", paging.all, "Show every page")->excludes(limit)};
+}
+
+Exit sendOneOrMany(const SendOptions& options) {
+  if (options.data) return send(options);
+  if (!options.file.empty() || !isTerminal(stdin)) return sendLines(options);
+  printError("give a TYPE and its JSON, or --file, or pipe lines in. See `skald send --help`");
+  return Exit::BadUsage;
+}
+
+class CommandLine {
+ public:
+  CommandLine() {
+    root_.set_version_flag("--version", "skald " SKALD_VERSION, "Print the version");
+    root_.set_help_flag("-h,--help", "Print this help");
+    root_.require_subcommand(0, 1);
+    root_.get_formatter()->column_width(28);
+    addCheck();
+    addExplain();
+    addTest();
+    addTable();
+    addGraph();
+    addCompile();
+    addRun();
+    addSend();
+    addList();
+    addInstanceCommands();
+    addDeadLetters();
+    root_.footer(
+        examples({"skald test order.saga", "skald run order.saga", "skald show Order o-1", "skald send --help"}) +
+        "\n\nExit status: 0 on success, 1 when the input is at fault, 2 on wrong usage.");
+  }
+
+  Invocation parse(int argc, const char* const* argv) {
+    try {
+      root_.parse(argc, argv);
+      if (invocation_.run) return invocation_;
+      fmt::print(stderr, "{}", root_.help());
+    } catch (const CLI::Success& request) {
+      root_.exit(request);
+      return {[] { return Exit::Success; }};
+    } catch (const CLI::ParseError& error) {
+      printUsageError(error);
+    }
+    return {[] { return Exit::BadUsage; }};
+  }
+
+ private:
+  void printUsageError(const CLI::ParseError& error) const {
+    std::string words = root_.get_name();
+    const CLI::App* chosen = &root_;
+    while (!chosen->get_subcommands().empty()) {
+      chosen = chosen->get_subcommands().front();
+      words += ' ' + chosen->get_name();
+    }
+    const std::vector<std::string> unknown = root_.remaining(true);
+    printError(unknown.empty() ? error.what() : fmt::format("`{}` does not take `{}`", words, unknown.front()));
+    fmt::print(stderr, "See `{} --help`.\n", words);
+  }
+
+  template <class Options>
+  Command<Options> add(CLI::App& parent, const std::string& name, const std::string& summary,
+                       Exit (*command)(const Options&)) {
+    auto options = std::make_shared<Options>();
+    CLI::App& app = *parent.add_subcommand(name, summary);
+    app.group("Commands");
+    app.callback([this, options, command] {
+      invocation_.run = [options, command] { return command(*options); };
+      if constexpr (requires { options->json; }) invocation_.json = options->json;
+    });
+    return {app, *options};
+  }
+
+  void addCheck() {
+    auto [app, options] = add(root_, "check", "Find mistakes in sagas without running them", check);
+    addPaths(app, options.paths, "Source files or folders");
+    app.add_flag("--json", options.json, "Print the diagnostics as JSON");
+    app.footer(examples({"skald check order.saga", "skald check sagas/ --json"}));
+  }
+
+  void addExplain() {
+    auto [app, options] = add(root_, "explain", "Explain an error or warning code", explain);
+    app.add_option("CODE", options.code, "A code; without one, all are listed")->type_name("");
+    app.footer(examples({"skald explain E0201"}));
+  }
+
+  void addTest() {
+    auto [app, options] = add(root_, "test", "Run the sagas' tests under a virtual clock", test);
+    addPaths(app, options.paths, "Source files or folders");
+    app.add_option("--filter", options.filter, "Run only tests whose name contains this")->type_name("TEXT");
+    app.add_flag("--coverage", options.coverage, "List what no test reached, and try each illegal transition");
+    app.add_option("--junit", options.junit, "Also write a JUnit XML report")->check(notEmpty())->type_name("FILE");
+    app.add_flag("--json", options.json, "Print the report as JSON");
+    app.footer(examples({"skald test order.saga --filter refund", "skald test sagas/ --coverage --junit report.xml"}));
+  }
+
+  void addTable() {
+    auto [app, options] = add(root_, "table", "Print the state-by-message table, or check a saved one", table);
+    addPaths(app, options.path, "A source file or folder");
+    app.add_option("--saga", options.saga, "Only this saga")->type_name("NAME");
+    auto* format = addChoice(app, "--format", options.format, "How to print it", {"md", "csv", "json"});
+    app.add_option("--check", options.check, "Name each cell in which a saved table differs")
+        ->check(notEmpty())
+        ->type_name("FILE")
+        ->excludes(format);
+    app.footer(
+        examples({"skald table order.saga --format csv > order.csv", "skald table order.saga --check order.csv"}));
+  }
+
+  void addGraph() {
+    auto [app, options] = add(root_, "graph", "Print a state diagram", graph);
+    addPaths(app, options.path, "A source file or folder");
+    app.add_option("--saga", options.saga, "Only this saga")->type_name("NAME");
+    addChoice(app, "--format", options.format, "The diagram language", {"mermaid", "dot"});
+    app.footer(examples({"skald graph order.saga --format dot | dot -Tsvg > order.svg"}));
+  }
+
+  void addCompile() {
+    auto [app, options] = add(root_, "compile", "Compile sagas to a file that `skald run` takes", compile);
+    addPaths(app, options.paths, "Source files or folders");
+    addChoice(app, "--target", target_, "What to compile to", {"bytecode"});
+    app.add_option("-o,--output", options.output, "The file to write")
+        ->required()
+        ->check(notEmpty())
+        ->type_name("FILE");
+    app.footer(examples({"skald compile order.saga --target bytecode -o order.skb"}));
+  }
+
+  void addRun() {
+    auto [app, options] = add(root_, "run", "Host sagas durably behind the HTTP API", run);
+    addPaths(app, options.paths, "Source files, folders or bytecode files");
+    app.add_option("--data", options.data, "The folder that holds the database")
+        ->check(notEmpty())
+        ->type_name("DIR")
+        ->capture_default_str();
+    app.add_option("--listen", options.listen, "A loopback address; port 0 takes a free one")
+        ->type_name("HOST:PORT")
+        ->capture_default_str();
+    app.footer(examples({"skald run order.saga", "skald run order.skb --data /var/lib/skald --listen 127.0.0.1:8000"}));
+  }
+
+  void addSend() {
+    auto [app, options] = add(root_, "send", "Send a message, or a file of them", sendOneOrMany);
+    app.add_option("TYPE", options.type, "The type of the message, or of every line")->type_name("");
+    auto* data = app.add_option("JSON", options.data, "Its data; without it, lines are read")->type_name("");
+    app.add_option("--id", options.id, "The message id, which makes a repeat harmless")
+        ->check(notEmpty())
+        ->type_name("ID")
+        ->needs(data);
+    auto* wait =
+        addChoice(app, "--wait", options.wait, "Wait for a final state, or for the saga's reply", {"final", "reply"})
+            ->needs(data);
+    const auto isDuration = [](const std::string& text) { return parseDuration(text) > Duration::zero(); };
+    app.add_option("--timeout", options.timeout, "How long to wait")
+        ->check(accepting(isDuration, "a duration such as 90s"))
+        ->type_name("DURATION")
+        ->capture_default_str()
+        ->needs(wait);
+    app.add_option("--file", options.file, "JSON Lines, a message a line; standard input by default")
+        ->check(notEmpty())
+        ->type_name("FILE")
+        ->excludes(data);
+    addClientOptions(app, options);
+    app.footer(
+        examples({R"(skald send CancelRequested '{"orderId": "o-1"}' --id cancel-1 --wait final)",
+                  R"(skald send --file messages.jsonl          # lines of {"type": ..., "id": ..., "data": ...})",
+                  "skald send OrderSubmitted < orders.jsonl  # lines of data"}));
+  }
+
+  void addList() {
+    auto [app, options] = add(root_, "list", "List the hosted sagas, or the instances of one", list);
+    auto* saga =
+        app.add_option("SAGA", options.saga, "The saga whose instances to list")->check(notEmpty())->type_name("");
+    app.add_option("--state", options.state, "Only those in this state")
+        ->check(notEmpty())
+        ->type_name("STATE")
+        ->needs(saga);
+    addChoice(app, "--status", options.status, "Only those with this status",
+              {"running", "compensating", "stuck", "paused", "succeeded", "failed"})
+        ->needs(saga);
+    const auto isPair = [](const std::string& text) {
+      return text.find('=') > 0 && text.find('=') < text.size() - 1 && !text.empty();
+    };
+    app.add_option("--where", options.where, "Only those with this value in a unique or indexed field")
+        ->check(accepting(isPair, "FIELD=VALUE"))
+        ->type_name("FIELD=VALUE")
+        ->needs(saga);
+    for (CLI::Option* option : addPaging(app, options.paging)) option->needs(saga);
+    addClientOptions(app, options);
+    app.footer(
+        examples({"skald list", "skald list Order --status stuck", "skald list Fulfilment --where customerId=c-1"}));
+  }
+
+  void addInstanceCommands() {
+    for (auto [app, options] : {add(root_, "show", "Show an instance: its state, data, calls and timers", show),
+                                add(root_, "history", "Show the audit trail of an instance", history)}) {
+      addRequired(app, "SAGA", options.saga, "The saga's name");
+      addRequired(app, "KEY", options.key, "The instance's key");
+      addClientOptions(app, options);
+      app.footer(examples({fmt::format("skald {} Order o-1", app.get_name())}));
+    }
+  }
+
+  void addDeadLetters() {
+    CLI::App& parent = *root_.add_subcommand("dead-letters", "Inspect, replay or discard messages that were refused");
+    parent.group("Commands")->require_subcommand(0, 1);
+    parent.footer(examples({"skald dead-letters list --saga Order", "skald dead-letters replay ID"}));
+
+    auto [listing, query] = add(parent, "list", "List dead letters", listDeadLetters);
+    listing.add_option("--saga", query.saga, "Only those of this saga")->type_name("NAME");
+    listing.add_option("--key", query.key, "Only those of this instance")->type_name("KEY");
+    listing.add_option("--type", query.type, "Only those of this message type")->type_name("TYPE");
+    listing.add_option("--code", query.code, "Only those with this error code")->type_name("CODE");
+    addPaging(listing, query.paging);
+    addClientOptions(listing, query);
+
+    const auto showing = add(parent, "show", "Show one, with its data and attempts", showDeadLetter);
+    const auto replaying = add(parent, "replay", "Offer its message again, or resume its call", replayDeadLetter);
+    const auto discarding = add(parent, "discard", "Delete one for good", discardDeadLetter);
+    replaying.app.add_option("--data", replaying.options.data, "Corrected data for the message")->type_name("JSON");
+    for (auto [app, options] : {showing, replaying, discarding}) {
+      addRequired(app, "ID", options.id, "The dead letter's id");
+      addClientOptions(app, options);
+    }
+  }
+
+  CLI::App root_{"Skald checks, tests and runs sagas.", "skald"};
+  Invocation invocation_;
+  std::string target_ = "bytecode";
+};
+
+Exit execute(const Invocation& invocation) {
+  try {
+    const Exit exit = invocation.run();
+    if (std::fflush(stdout) == 0) return exit;
+    printError(fmt::format("cannot write the output: {}", std::strerror(errno)));
+  } catch (const Refused& refusal) {
+    const auto& [code, message] = refusal.problem;
+    if (invocation.json) {
+      printDocument(fmt::format(R"({{"error":{{"code":{},"message":{}}}}})", jsonString(code), jsonString(message)));
+    }
+    printError(message);
+  }
+  return Exit::BadInput;
+}
+
+}  // namespace
+}  // namespace skald::cli
+
+int main(int argc, char** argv) {
+  try {
+    return static_cast<int>(skald::cli::execute(skald::cli::CommandLine{}.parse(argc, argv)));
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "error: %s\n", error.what());
+    return static_cast<int>(skald::cli::Exit::BadInput);
+  }
+}

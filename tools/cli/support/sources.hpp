@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdio>
+#include <string>
+#include <vector>
+
+#include "compiler/compile.hpp"
+#include "compiler/diagnostics/render.hpp"
+
+namespace skald::cli {
+
+[[nodiscard]] compiler::Colour colourOf(std::FILE* stream);
+
+void printDiagnostics(const compiler::Compilation& compilation);
+/// Such as `2 errors and 1 warning`; empty if there are none.
+[[nodiscard]] std::string countDiagnostics(const compiler::Diagnostics& diagnostics);
+
+/// Prints the diagnostics, and throws `Refused` if there is an error among them.
+[[nodiscard]] compiler::Compilation compileOrRefuse(const std::vector<std::string>& paths);
+
+/// The sagas called `name`, imported or not; without a name, those that the files named by the user declare.
+/// Throws `Refused` if there are none.
+[[nodiscard]] std::vector<compiler::model::SagaId> selectSagas(const compiler::Compilation& compilation,
+                                                               const std::string& name);
+
+/// Throws `Refused` if writing to `path` would replace source.
+void protectSources(const compiler::Compilation& compilation, const std::string& path);
+
+}  // namespace skald::cli

@@ -6,3 +6,6 @@ find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
 skald_library(skald_core core
   PUBLIC fmt::fmt Boost::headers
   PRIVATE date::date-tz simdjson::simdjson ${UTF8PROC_LIBRARY})
+
+find_package(SQLite3 REQUIRED)
+skald_library(skald_sqlite store/sqlite PUBLIC skald_core PRIVATE SQLite::SQLite3 Threads::Threads)

@@ -1,0 +1,158 @@
+#include "runtime/store/sqlite/instance_tables.hpp"
+
+#include <fmt/core.h>
+
+#include "runtime/store/sqlite/schema.hpp"
+
+namespace skald::sqlite {
+namespace {
+
+std::string selectInstance(std::string_view condition) {
+  return fmt::format("SELECT {}, body FROM instances WHERE {}", instanceColumns, condition);
+}
+
+std::string updateInstance(std::string_view more) {
+  return fmt::format(
+      "UPDATE instances SET stamp = ?2, version = ?3, state = ?4, status = ?5, revision = ?6, started_at = ?7, "
+      "updated_at = ?8, audit_last = ?9, audit_count = ?10, body = ?11 {} WHERE serial = ?1",
+      more);
+}
+
+}  // namespace
+
+InstanceTables::InstanceTables(Database& database)
+    : database_{database},
+      byAddress_{database, selectInstance("saga = ? AND key = ?")},
+      bySerial_{database, selectInstance("serial = ?")},
+      partsOf_{database, "SELECT key, body FROM parts WHERE serial = ?"},
+      holders_{database,
+               "SELECT i.key FROM index_entries e CROSS JOIN instances i ON i.serial = e.serial "
+               "WHERE e.saga = ? AND e.field = ? AND e.value = ? AND e.live = 1 ORDER BY e.serial"},
+      wakes_{database, "SELECT serial, wake_at FROM instances WHERE wake_at IS NOT NULL ORDER BY wake_at, serial"},
+      trail_{database, "SELECT audit_last, audit_count FROM instances WHERE serial = ? AND stamp = ?"},
+      insert_{database,
+              "INSERT OR IGNORE INTO instances(serial, stamp, version, state, status, revision, started_at, "
+              "updated_at, audit_last, audit_count, body, wake_at, saga, key) VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?)"},
+      update_{database, updateInstance("")},
+      updateWithWake_{database, updateInstance(", wake_at = ?12")},
+      putPart_{database, "INSERT INTO parts VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET body = excluded.body"},
+      removePart_{database, "DELETE FROM parts WHERE serial = ? AND key = ?"},
+      addEntry_{database, "INSERT OR IGNORE INTO index_entries VALUES (?, ?, ?, ?, ?)"},
+      removeEntry_{database,
+                   "DELETE FROM index_entries WHERE saga = ? AND field = ? AND value = ? AND live = ? AND serial = ?"},
+      otherHolder_{database,
+                   "SELECT 1 FROM index_entries WHERE saga = ? AND field = ? AND value = ? AND live = 1 "
+                   "AND serial <> ?"},
+      addAudit_{database, "INSERT INTO audit(previous, serial, record) VALUES (?, ?, ?)"},
+      addMark_{database, "INSERT OR REPLACE INTO audit_marks VALUES (?, ?, ?)"} {}
+
+Loaded InstanceTables::load(const LoadRequest& request) {
+  Loaded loaded;
+  loaded.byAddress.reserve(request.addresses.size());
+  for (const Address& address : request.addresses) {
+    loaded.byAddress.push_back(withParts(byAddress_.query(address.saga, address.key)));
+  }
+  for (const std::uint64_t serial : request.serials) loaded.bySerial.push_back(withParts(bySerial_.query(serial)));
+  for (const IndexKey& lookup : request.lookups) {
+    std::vector<std::string>& keys = loaded.holders.emplace_back();
+    for (Rows rows = holders_.query(lookup.saga, lookup.field, lookup.value); rows.next();) {
+      keys.emplace_back(rows.bytes(0));
+    }
+  }
+  return loaded;
+}
+
+std::optional<StoredInstance> InstanceTables::withParts(Rows rows) {
+  if (!rows.next()) return std::nullopt;
+  StoredInstance stored{.row = instanceRowOf(rows)};
+  stored.row.body = rows.bytes(instanceColumnCount);
+  for (Rows parts = partsOf_.query(stored.row.serial); parts.next();) {
+    Part& part = stored.parts.emplace_back();
+    parts.read(part.key, part.body);
+  }
+  return stored;
+}
+
+DueInstances InstanceTables::due(Instant until, std::size_t max) {
+  DueInstances due;
+  for (Rows rows = wakes_.query(); rows.next();) {
+    const auto wakeAt = rows.get<Instant>(1);
+    if (wakeAt > until || due.serials.size() == max) {
+      due.next = wakeAt;
+      break;
+    }
+    due.serials.push_back(rows.get<std::uint64_t>(0));
+  }
+  return due;
+}
+
+CommitStatus InstanceTables::write(const std::vector<InstanceWrite>& writes) {
+  for (const InstanceWrite& write : writes) {
+    std::optional<Trail> trail = trailOf(write);
+    if (!trail) return CommitStatus::Conflict;
+    appendAudit(write, *trail);
+    if (!writeRow(write, *trail)) return CommitStatus::KeyTaken;
+    writeParts(write);
+  }
+  return writeIndex(writes) ? CommitStatus::Ok : CommitStatus::KeyTaken;
+}
+
+std::optional<InstanceTables::Trail> InstanceTables::trailOf(const InstanceWrite& write) {
+  Trail trail;
+  if (write.expectedStamp == 0) return trail;
+  Rows rows = trail_.query(write.row.serial, write.expectedStamp);
+  if (!rows.next()) return std::nullopt;
+  rows.read(trail.last, trail.count);
+  return trail;
+}
+
+void InstanceTables::appendAudit(const InstanceWrite& write, Trail& trail) {
+  for (const AuditRecord& record : write.audit) {
+    addAudit_.run(trail.last, write.row.serial, pack(buffer_, record));
+    trail.last = database_.lastRowId();
+    if (++trail.count % auditMarkSpacing == 0) addMark_.run(write.row.serial, trail.count, trail.last);
+  }
+}
+
+bool InstanceTables::writeRow(const InstanceWrite& write, const Trail& trail) {
+  const InstanceRow& row = write.row;
+  const auto run = [&](Statement& statement, const auto&... more) {
+    statement.run(row.serial, row.stamp, row.version, row.state, row.status, row.revision, row.startedAt, row.updatedAt,
+                  trail.last, trail.count, Bytes{row.body}, more...);
+  };
+  if (write.expectedStamp == 0) {
+    run(insert_, row.wakeAt, row.address.saga, row.address.key);
+  } else if (write.wakeMoved) {
+    run(updateWithWake_, row.wakeAt);
+  } else {
+    run(update_);
+  }
+  return database_.changedRows() == 1;
+}
+
+void InstanceTables::writeParts(const InstanceWrite& write) {
+  for (const Part& part : write.parts) {
+    if (part.body) {
+      putPart_.run(write.row.serial, Bytes{part.key}, Bytes{*part.body});
+    } else {
+      removePart_.run(write.row.serial, Bytes{part.key});
+    }
+  }
+}
+
+bool InstanceTables::writeIndex(const std::vector<InstanceWrite>& writes) {
+  for (const InstanceWrite& write : writes) {
+    for (const auto& [key, live, unique] : write.unindexed) {
+      removeEntry_.run(key.saga, key.field, key.value, live, write.row.serial);
+    }
+  }
+  for (const InstanceWrite& write : writes) {
+    for (const auto& [key, live, unique] : write.indexed) {
+      if (live && unique && otherHolder_.finds(key.saga, key.field, key.value, write.row.serial)) return false;
+      addEntry_.run(key.saga, key.field, key.value, live, write.row.serial);
+    }
+  }
+  return true;
+}
+
+}  // namespace skald::sqlite

@@ -1,0 +1,44 @@
+#include "runtime/store/sqlite/job_thread.hpp"
+
+namespace skald::sqlite {
+
+JobThread::JobThread()
+    : thread_{[this] {
+        for (std::vector<Job> turn; takeTurn(turn); turn.clear()) {
+          for (const Job& job : turn) job();
+        }
+      }} {}
+
+JobThread::~JobThread() {
+  {
+    const std::lock_guard lock{mutex_};
+    closing_ = true;
+  }
+  changed_.notify_one();
+  thread_.join();
+}
+
+void JobThread::add(Priority priority, Job job) {
+  {
+    const std::lock_guard lock{mutex_};
+    if (priority == Priority::Urgent) {
+      urgent_.push_back(std::move(job));
+    } else {
+      ordinary_.push_back(std::move(job));
+    }
+  }
+  changed_.notify_one();
+}
+
+bool JobThread::takeTurn(std::vector<Job>& turn) {
+  std::unique_lock lock{mutex_};
+  changed_.wait(lock, [&] { return closing_ || !urgent_.empty() || !ordinary_.empty(); });
+  turn.swap(urgent_);
+  if (!ordinary_.empty()) {
+    turn.push_back(std::move(ordinary_.front()));
+    ordinary_.pop_front();
+  }
+  return !turn.empty();
+}
+
+}  // namespace skald::sqlite

@@ -1,0 +1,87 @@
+#include "runtime/store/sqlite/outbox_table.hpp"
+
+#include <utility>
+
+#include "runtime/store/sqlite/schema.hpp"
+
+namespace skald::sqlite {
+namespace {
+
+constexpr std::size_t largeMessageBytes = 8192;
+constexpr std::int64_t unclaimed = 0;
+
+std::string atOutboxKey(const std::string& sql) {
+  return sql + " WHERE queue = ?1 AND queued_at = ?2 AND serial = ?3 AND number = ?4";
+}
+
+Rows queryAt(Statement& statement, const OutboxKey& key, const auto&... more) {
+  return statement.query(key.queue, key.queuedAt.time_since_epoch().count(), key.serial, key.number, more...);
+}
+
+void runAt(Statement& statement, const OutboxKey& key, const auto&... more) { queryAt(statement, key, more...).next(); }
+
+}  // namespace
+
+OutboxTable::OutboxTable(Database& database)
+    : renew_{database, "UPDATE engine SET epoch = ?"},
+      put_{database, "INSERT OR REPLACE INTO outbox VALUES (?, ?, ?, ?, ?, ?)"},
+      remove_{database, atOutboxKey("DELETE FROM outbox")},
+      scan_{database,
+            "SELECT queued_at, serial, number, epoch, message FROM outbox "
+            "WHERE queue = ? AND (queued_at, serial, number) >= (?, ?, ?) ORDER BY queued_at, serial, number"},
+      mark_{database, atOutboxKey("UPDATE outbox SET epoch = ?5")},
+      putLarge_{database, "INSERT INTO outbox_large VALUES (?, ?, ?, ?, ?)"},
+      removeLarge_{database, atOutboxKey("DELETE FROM outbox_large")},
+      readLarge_{database, atOutboxKey("SELECT message FROM outbox_large")},
+      epoch_{database.number("SELECT epoch FROM engine")},
+      mayHoldLarge_{database.number("SELECT EXISTS (SELECT 1 FROM outbox_large)") != 0} {}
+
+void OutboxTable::renewEpoch() {
+  forgetPositions();
+  renew_.run(++epoch_);
+}
+
+void OutboxTable::write(const OutboxRow& row) {
+  if (mayHoldLarge_) runAt(removeLarge_, row.key);
+  if (!row.message) return runAt(remove_, row.key);
+
+  Bytes message = pack(buffer_, *row.message);
+  if (message.content.size() > largeMessageBytes) {
+    mayHoldLarge_ = true;
+    runAt(putLarge_, row.key, std::exchange(message, {}));
+  }
+  runAt(put_, row.key, row.claimed ? epoch_ : unclaimed, message);
+  if (row.claimed) return;
+  const auto position = firstUnclaimed_.find(row.key.queue);
+  if (position != firstUnclaimed_.end() && row.key < position->second) position->second = row.key;
+}
+
+std::vector<OutboxRow> OutboxTable::claim(const std::string& queue, std::size_t max, std::size_t maxBytes) {
+  OutboxKey& position = firstUnclaimed_.try_emplace(queue, OutboxKey{queue, Instant::min()}).first->second;
+  std::vector<OutboxRow> rows = unclaimedFrom(position, max, maxBytes);
+  for (const OutboxRow& row : rows) runAt(mark_, row.key, epoch_);
+  return rows;
+}
+
+Message OutboxTable::largeMessageAt(const OutboxKey& key) {
+  Rows rows = queryAt(readLarge_, key);
+  if (!rows.next()) throw CorruptBytes{"an outbox row has lost its message"};
+  return unpack<Message>(rows.bytes(0));
+}
+
+std::vector<OutboxRow> OutboxTable::unclaimedFrom(OutboxKey& position, std::size_t max, std::size_t maxBytes) {
+  std::vector<OutboxRow> found;
+  std::size_t bytes = 0;
+  const OutboxKey start = position;
+  for (Rows rows = queryAt(scan_, start); found.size() < max && rows.next();) {
+    rows.read(position.queuedAt, position.serial, position.number);
+    if (rows.get<std::int64_t>(3) == epoch_) continue;
+    Message message = rows.bytes(4).empty() ? largeMessageAt(position) : unpack<Message>(rows.bytes(4));
+    bytes += message.weight();
+    if (bytes > maxBytes && !found.empty()) break;
+    found.push_back({position, std::make_shared<const Message>(std::move(message)), true});
+  }
+  return found;
+}
+
+}  // namespace skald::sqlite

@@ -1,0 +1,172 @@
+#include "runtime/store/sqlite/reader.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <deque>
+
+#include "runtime/core/limits.hpp"
+#include "runtime/store/sqlite/schema.hpp"
+
+namespace skald::sqlite {
+namespace {
+
+constexpr std::size_t rowsPerPage = 20'000;
+constexpr std::size_t bytesPerPage = 8 * limits::mebibyte;
+
+[[noreturn]] void refuseCursor() { throw Refused{{"invalid_cursor", "`after` is not a cursor that this list gave"}}; }
+
+std::uint64_t positionOf(const std::string& cursor) {
+  if (cursor.empty()) return 0;
+  std::int64_t position = -1;
+  const auto [end, error] = std::from_chars(cursor.data(), cursor.data() + cursor.size(), position);
+  if (position < 0 || end != cursor.data() + cursor.size()) refuseCursor();
+  return static_cast<std::uint64_t>(position);
+}
+
+/// Pages through rows whose first column is their position. `take` adds the row to the items and gives its size.
+template <class T>
+Page<T> scanPage(Rows rows, std::size_t limit, auto matches, auto take) {
+  Page<T> page;
+  std::size_t bytes = 0;
+  std::uint64_t position = 0;
+  for (std::size_t seen = 0; rows.next(); ++seen) {
+    const bool wanted = matches(rows);
+    const bool full = page.items.size() >= limit || bytes >= bytesPerPage;
+    if (seen == rowsPerPage || (wanted && full)) {
+      page.next = std::to_string(position);
+      break;
+    }
+    position = rows.get<std::uint64_t>(0);
+    if (wanted) bytes += take(rows, page.items);
+  }
+  return page;
+}
+
+bool fits(std::string_view wanted, std::string_view actual) { return wanted.empty() || wanted == actual; }
+
+bool isListed(const InstanceFilter& filter, const Rows& rows) {
+  constexpr int sagaColumn = 1, stateColumn = 5, statusColumn = 6;
+  const auto status = rows.get<Status>(statusColumn);
+  return status != Status::Absent && status == filter.status.value_or(status) &&
+         fits(filter.saga, rows.bytes(sagaColumn)) &&
+         (filter.states.empty() || std::ranges::count(filter.states, rows.bytes(stateColumn)) > 0);
+}
+
+std::string selectHolders() {
+  constexpr std::string_view entries =
+      "SELECT serial FROM index_entries WHERE saga = ?1 AND field = ?2 AND value = ?3 AND serial > ?4 AND live =";
+  return fmt::format("{0} 0 UNION {0} 1 ORDER BY 1 LIMIT {1}", entries, rowsPerPage + 1);
+}
+
+}  // namespace
+
+Reader::Reader(const std::filesystem::path& file)
+    : database_{file, Database::Access::Read},
+      transactions_{database_},
+      instances_{database_, fmt::format("SELECT {} FROM instances WHERE serial > ? ORDER BY serial", instanceColumns)},
+      holders_{database_, fmt::format("SELECT {} FROM instances WHERE serial IN ({}) ORDER BY serial", instanceColumns,
+                                      selectHolders())},
+      trail_{database_, "SELECT serial, audit_count, audit_last FROM instances WHERE saga = ? AND key = ?"},
+      mark_{database_, "SELECT position, id FROM audit_marks WHERE serial = ? AND position >= ? ORDER BY position"},
+      record_{database_, "SELECT previous, record FROM audit WHERE id = ?"},
+      events_{database_, "SELECT position, message FROM events WHERE position > ? ORDER BY position"},
+      lastEvent_{database_, "SELECT max(position) FROM events"},
+      letters_{database_,
+               "SELECT position, saga, key, type, code FROM dead_letters WHERE position > ? ORDER BY position"},
+      letterAt_{database_, "SELECT id, saga, key, code, kind, time, details FROM dead_letters WHERE position = ?"},
+      letterNamed_{database_, "SELECT position FROM dead_letters WHERE id = ?"} {}
+
+Page<InstanceRow> Reader::instances(const InstanceFilter& filter, const PageRequest& request) {
+  const std::uint64_t after = positionOf(request.after);
+  const std::optional<IndexKey>& key = filter.indexed;
+  return scanPage<InstanceRow>(
+      key ? holders_.query(key->saga, key->field, key->value, after) : instances_.query(after), request.limit,
+      [&](const Rows& rows) { return isListed(filter, rows); },
+      [](const Rows& rows, auto& items) { return items.emplace_back(instanceRowOf(rows)).address.key.size(); });
+}
+
+Page<AuditRecord> Reader::history(const Address& address, const PageRequest& request) {
+  return transactions_.run([&] { return readHistory(address, request); });
+}
+
+Page<AuditRecord> Reader::readHistory(const Address& address, const PageRequest& request) {
+  std::uint64_t serial = 0;
+  Link newest;
+  Rows trail = trail_.query(address.saga, address.key);
+  if (!trail.next()) {
+    throw Refused{{"not_found", fmt::format("{} has no instance with the key \"{}\"", address.saga, address.key)}};
+  }
+  trail.read(serial, newest.position, newest.id);
+  const std::uint64_t after = positionOf(request.after);
+  if (after > newest.position) refuseCursor();
+  const std::uint64_t last = std::min(newest.position, after + std::min(request.limit, rowsPerPage));
+
+  Link start = newest;
+  if (Rows mark = mark_.query(serial, last); mark.next()) mark.read(start.position, start.id);
+  Page<AuditRecord> page{.items = recordsBetween(after, last, start)};
+  if (const std::uint64_t reached = after + page.items.size(); reached < newest.position) {
+    page.next = std::to_string(reached);
+  }
+  return page;
+}
+
+// The chain runs backwards, so a page that grows too large sheds what it read first.
+std::vector<AuditRecord> Reader::recordsBetween(std::uint64_t after, std::uint64_t last, Link link) {
+  std::deque<AuditRecord> records;
+  std::size_t bytes = 0;
+  for (; link.position > after; --link.position) {
+    Rows row = record_.query(link.id);
+    if (!row.next()) throw CorruptBytes{"an audit record is missing"};
+    row.read(link.id);
+    if (link.position > last) continue;
+    bytes += records.emplace_front(unpack<AuditRecord>(row.bytes(1))).reason.size();
+    for (; bytes > bytesPerPage && records.size() > 1; records.pop_back()) bytes -= records.back().reason.size();
+  }
+  return {std::make_move_iterator(records.begin()), std::make_move_iterator(records.end())};
+}
+
+Page<std::pair<std::string, Message>> Reader::events(const PageRequest& request) {
+  const std::uint64_t after = positionOf(request.after);
+  if (after > lastEvent_.first<std::uint64_t>().value_or(0)) refuseCursor();
+  auto page = scanPage<std::pair<std::string, Message>>(
+      events_.query(after), request.limit, [](const Rows&) { return true; },
+      [](const Rows& rows, auto& items) {
+        items.emplace_back(std::to_string(rows.get<std::uint64_t>(0)), unpack<Message>(rows.bytes(1)));
+        return items.back().second.weight();
+      });
+  page.next = page.items.empty() ? std::to_string(after) : page.items.back().first;
+  return page;
+}
+
+Page<DeadLetter> Reader::deadLetters(const DeadLetterFilter& filter, const PageRequest& request) {
+  return scanPage<DeadLetter>(
+      letters_.query(positionOf(request.after)), request.limit,
+      [&](const Rows& rows) {
+        return fits(filter.saga, rows.bytes(1)) && fits(filter.key, rows.bytes(2)) &&
+               fits(filter.type, rows.bytes(3)) && fits(filter.code, rows.bytes(4));
+      },
+      [&](const Rows& rows, auto& items) {
+        const DeadLetter& letter = items.emplace_back(deadLetterAt(rows.get<std::uint64_t>(0)));
+        return letter.message.weight() + letter.problem.message.size();
+      });
+}
+
+std::optional<DeadLetter> Reader::deadLetter(const std::string& id) {
+  Rows named = letterNamed_.query(id);
+  if (!named.next()) return std::nullopt;
+  return deadLetterAt(named.get<std::uint64_t>(0));
+}
+
+DeadLetter Reader::deadLetterAt(std::uint64_t position) {
+  Rows row = letterAt_.query(position);
+  if (!row.next()) throw CorruptBytes{"a dead letter is missing"};
+  DeadLetter letter;
+  std::string_view details;
+  row.read(letter.id, letter.address.saga, letter.address.key, letter.problem.code, letter.kind, letter.time, details);
+  Loader{details}(letter.message, letter.problem.message, letter.attempts);
+  return letter;
+}
+
+}  // namespace skald::sqlite

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "runtime/engine/store.hpp"
+#include "runtime/store/sqlite/database.hpp"
+
+namespace skald::sqlite {
+
+/// Lists and histories, on a connection that cannot write. A page looks at a bounded number of rows and bytes.
+/// Throws `Refused` for a bad cursor or address.
+class Reader {
+ public:
+  explicit Reader(const std::filesystem::path& file);
+
+  [[nodiscard]] Page<InstanceRow> instances(const InstanceFilter& filter, const PageRequest& request);
+  [[nodiscard]] Page<AuditRecord> history(const Address& address, const PageRequest& request);
+  [[nodiscard]] Page<std::pair<std::string, Message>> events(const PageRequest& request);
+  [[nodiscard]] Page<DeadLetter> deadLetters(const DeadLetterFilter& filter, const PageRequest& request);
+  [[nodiscard]] std::optional<DeadLetter> deadLetter(const std::string& id);
+
+ private:
+  /// A record's position in its history, from 1, and its row.
+  struct Link {
+    std::uint64_t position = 0;
+    std::int64_t id = 0;
+  };
+
+  [[nodiscard]] Page<AuditRecord> readHistory(const Address& address, const PageRequest& request);
+  [[nodiscard]] std::vector<AuditRecord> recordsBetween(std::uint64_t after, std::uint64_t last, Link link);
+  [[nodiscard]] DeadLetter deadLetterAt(std::uint64_t position);
+
+  Database database_;
+  Transactions transactions_;
+  Statement instances_, holders_, trail_, mark_, record_, events_, lastEvent_, letters_, letterAt_, letterNamed_;
+};
+
+}  // namespace skald::sqlite

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <memory>
+
+#include "runtime/engine/store.hpp"
+
+namespace skald {
+
+/// Has a task run later on the engine's thread, in the order given. It is called from the store's own threads.
+using Executor = std::function<void(std::function<void()>)>;
+
+/// Opens or creates the store in `folder`, which stays locked until the store is destroyed. Destroying it finishes the
+/// requests that it has taken, hands their callbacks to the executor, and checkpoints.
+///
+/// The problems: `data_in_use`, `invalid_store` (damaged, foreign or newer; left as it is) and `store_unavailable`.
+[[nodiscard]] Result<std::unique_ptr<Store>> openSqliteStore(const std::filesystem::path& folder, Executor executor);
+
+}  // namespace skald

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "runtime/engine/store.hpp"
+#include "runtime/store/sqlite/database.hpp"
+#include "runtime/store/sqlite/instance_tables.hpp"
+#include "runtime/store/sqlite/outbox_table.hpp"
+
+namespace skald::sqlite {
+
+/// The only connection that writes or checkpoints. Each call is one transaction.
+class Writer {
+ public:
+  explicit Writer(const std::filesystem::path& file);
+  Writer(const Writer&) = delete;
+  Writer& operator=(const Writer&) = delete;
+
+  [[nodiscard]] Opening open();
+  [[nodiscard]] Loaded load(const LoadRequest& request);
+  [[nodiscard]] std::vector<CommitStatus> commit(const std::vector<Unit>& units);
+  [[nodiscard]] DueInstances due(Instant until, std::size_t max);
+  [[nodiscard]] std::vector<OutboxRow> claim(const std::string& queue, std::size_t max, std::size_t maxBytes);
+  /// Moves the log into the database if it has grown long. A failure leaves it for next time.
+  void checkpointIfDue();
+
+ private:
+  auto change(auto work);
+  [[nodiscard]] std::vector<CommitStatus> writeTogether(const std::vector<Unit>& units);
+  [[nodiscard]] std::vector<CommitStatus> writeApart(const std::vector<Unit>& units);
+  [[nodiscard]] CommitStatus write(const Unit& unit);
+
+  Database database_;
+  Transactions transactions_;
+  InstanceTables instances_;
+  OutboxTable outbox_;
+  Statement savepoint_, release_, undo_, addEvent_, putLetter_, removeLetter_, addDefinition_;
+  std::string buffer_;
+  int logPages_ = 0;
+};
+
+}  // namespace skald::sqlite

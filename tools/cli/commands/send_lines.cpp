@@ -134,6 +134,7 @@ class LineSender {
   void printSummary() {
     progress_.clear();
     std::vector<std::string> counts;
+    counts.reserve(outcomes_.size());
     for (const auto& [outcome, count] : outcomes_) {
       counts.push_back(options_.json ? fmt::format("{}:{}", jsonString(outcome), count)
                                      : paint(fmt::format("{} {}", count, outcome), toneOf(outcome)));

@@ -1,0 +1,3 @@
+find_package(nlohmann_json REQUIRED)
+
+skald_test(skald_core nlohmann_json::nlohmann_json)

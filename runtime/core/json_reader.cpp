@@ -37,7 +37,7 @@ class MalformedJson : public std::runtime_error {
 }
 
 template <class T>
-T parsedOrFail(simdjson::simdjson_result<T>&& result) {
+T parsedOrFail(simdjson::simdjson_result<T> result) {
   if (result.error() != simdjson::SUCCESS) failToParse(result.error());
   return std::move(result).value_unsafe();
 }
@@ -129,7 +129,7 @@ class JsonReader {
     document_ = parsedOrFail(parser.iterate(std::string_view{buffer}, buffer.capacity()));
     std::optional<Value> result;
     for (auto element : parsedOrFail(document_.get_array())) {
-      JsonNode node = parsedOrFail(std::move(element));
+      JsonNode node = parsedOrFail(element);
       if (result) throw MalformedJson{"more follows the first value"};
       result = read(type, node);
     }
@@ -167,7 +167,7 @@ class JsonReader {
     enter();
     std::size_t index = 0;
     for (auto element : parsedOrFail(array.get_array())) {
-      JsonNode node = parsedOrFail(std::move(element));
+      JsonNode node = parsedOrFail(element);
       path_.back() = index;
       visit(index++, node);
     }
@@ -177,7 +177,7 @@ class JsonReader {
   void forEachMember(JsonNode& object, auto visit) {
     enter();
     for (auto member : parsedOrFail(object.get_object())) {
-      auto field = parsedOrFail(std::move(member));
+      auto field = parsedOrFail(member);
       const std::string_view name = parsedOrFail(field.unescaped_key());
       path_.back() = name;
       visit(name, field.value());
@@ -200,7 +200,7 @@ class JsonReader {
     const std::string_view token = withoutTrailingSpace(node.raw_json_token());
     check(node);
     if (token != "[" && token != "{") return Value::json(token);
-    return Value::json(withoutTrailingSpace({token.data(), parsedOrFail(document_.current_location())}));
+    return Value::json(withoutTrailingSpace({&token.front(), parsedOrFail(document_.current_location())}));
   }
 
   Value read(const Type& type, JsonNode& node, const std::optional<Value>& fallback = {}) {

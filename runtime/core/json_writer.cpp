@@ -142,7 +142,7 @@ void appendJsonString(std::string& out, std::string_view text) {
   while (!text.empty()) {
     std::size_t plain = 0;
     while (plain < text.size() && plainJsonBytes[static_cast<unsigned char>(text[plain])]) ++plain;
-    out.append(text.data(), plain);
+    out += text.substr(0, plain);
     text.remove_prefix(plain);
     if (!text.empty()) text.remove_prefix(appendSpecialCharacter(out, text));
   }

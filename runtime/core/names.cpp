@@ -18,7 +18,8 @@ bool foldsTo(std::string_view name, std::string_view folded) {
   for (const char byte : name) {
     if (!isAsciiByte(byte)) return foldName(name) == folded;
     if (isWordSeparator(byte)) continue;
-    if (matched == folded.size() || folded[matched++] != asciiLower(byte)) return false;
+    if (matched == folded.size() || folded[matched] != asciiLower(byte)) return false;
+    ++matched;
   }
   return matched == folded.size();
 }

@@ -192,7 +192,7 @@ class Value {
   [[nodiscard]] Box* box() const { return std::bit_cast<Box*>(words_[0]); }
   template <class T>
   [[nodiscard]] T* contents() const {
-    return static_cast<T*>(static_cast<void*>(box() + 1));
+    return reinterpret_cast<T*>(box() + 1);
   }
   [[nodiscard]] std::int64_t scalar(Kind expected) const {
     expect(expected);

@@ -115,9 +115,8 @@ class SourceTextWriter {
 
 std::optional<std::int64_t> parseWhole(std::string_view text) {
   std::int64_t number = 0;
-  const char* end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(std::to_address(text.begin()), end, number);
-  if (error == std::errc{} && stop == end) return number;
+  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error == std::errc{} && stop == text.data() + text.size()) return number;
   const auto decimal = Decimal::parse(text);
   return decimal ? decimal->exactInt() : std::nullopt;
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 
 #include "runtime/core/builtins.hpp"
 #include "runtime/core/context.hpp"
@@ -130,11 +131,10 @@ class Activation {
     return add(left, right);
   }
 
-  /// Pays for comparing the two, and gives the first.
-  const Value& compared(const Value& left, const Value& right) {
+  Value compare(const Value& left, auto relation, const Value& right) {
     const std::size_t bytes = std::min(left.weight(), right.weight());
     if (bytes >= bytesPerIteration) context_.spend(bytes / bytesPerIteration);
-    return left;
+    return Value::boolean(relation(left, right));
   }
 
   void removeItem(Value& collection, const Value& item) {
@@ -220,10 +220,10 @@ Value Activation::interpret() {
       case Op::Multiply: r_[a] = multiply(r_[b], r_[c]); break;
       case Op::Divide: r_[a] = divide(r_[b], r_[c]); break;
       case Op::Remainder: r_[a] = remainder(r_[b], r_[c]); break;
-      case Op::Equal: r_[a] = Value::boolean(compared(r_[b], r_[c]) == r_[c]); break;
-      case Op::NotEqual: r_[a] = Value::boolean(compared(r_[b], r_[c]) != r_[c]); break;
-      case Op::Less: r_[a] = Value::boolean(compared(r_[b], r_[c]) < r_[c]); break;
-      case Op::LessEqual: r_[a] = Value::boolean(compared(r_[b], r_[c]) <= r_[c]); break;
+      case Op::Equal: r_[a] = compare(r_[b], std::equal_to{}, r_[c]); break;
+      case Op::NotEqual: r_[a] = compare(r_[b], std::not_equal_to{}, r_[c]); break;
+      case Op::Less: r_[a] = compare(r_[b], std::less{}, r_[c]); break;
+      case Op::LessEqual: r_[a] = compare(r_[b], std::less_equal{}, r_[c]); break;
       case Op::Format: r_[a] = format(r_[b], TypeId{c}); break;
       case Op::Apply: r_[a] = apply(static_cast<Builtin>(b), c); break;
       case Op::Invoke:

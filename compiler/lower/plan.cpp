@@ -117,10 +117,9 @@ class SagaPlanner {
     program_.initialise = routines_.add({"data", saga_.span, {}, Routine::Initialise{}});
   }
 
-  std::optional<FunctionId> planBlock(std::string name, Span span, const model::Block& block,
-                                      std::vector<Parameter> parameters = {}) {
+  std::optional<FunctionId> planBlock(std::string name, Span span, const model::Block& block) {
     if (block.empty()) return std::nullopt;
-    return routines_.add({std::move(name), span, std::move(parameters), &block});
+    return routines_.add({std::move(name), span, {}, &block});
   }
 
   State planState(const model::State& source) {
@@ -153,7 +152,9 @@ class SagaPlanner {
       name += " " + model_.messages[message].name;
     }
     if (guard) item.guard = routines_.add({name + " guard", span, head.parameters, *guard});
-    item.body = planBlock(name, span, body, head.parameters);
+    if (head.kind != ItemKind::Defer && head.kind != ItemKind::Ignore && head.kind != ItemKind::Reject) {
+      item.body = routines_.add({name, span, head.parameters, &body});
+    }
     return item;
   }
 

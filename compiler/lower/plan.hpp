@@ -40,6 +40,7 @@ struct Plan {
   Shapes shapes;
   std::vector<Routine> routines;  ///< One for each function.
   std::map<model::FunctionId, FunctionId> functions;
+  std::map<const model::Goto*, std::uint32_t> jumps;  ///< The number by which a trace names it.
   std::map<const model::Compensate*, RollbackId> rollbacks;
   std::vector<model::CallSiteId> siteSources;  ///< One for each site.
   std::map<model::CallSiteId, UndoPlan> undos;

@@ -56,6 +56,8 @@ void RoutinePlanner::scan(const model::Statement& statement, Routine& routine, s
           routine.actions.emplace(&node, useAction(node.action, loop));
         } else if constexpr (std::same_as<Node, model::Call>) {
           routine.sites.emplace(&node, addSite(node.site, loop));
+        } else if constexpr (std::same_as<Node, model::Goto>) {
+          plan_.jumps.emplace(&node, static_cast<std::uint32_t>(plan_.jumps.size()));
         } else if constexpr (std::same_as<Node, model::Compensate>) {
           useRollback(node, statement.span);
         }

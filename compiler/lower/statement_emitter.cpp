@@ -136,7 +136,7 @@ Register StatementEmitter::reason(const std::optional<model::ExprId>& because) {
 }
 
 void StatementEmitter::emit(const model::Goto& node) {
-  code_.emit(Op::Goto, runtimeId(node.target.id).index, reason(node.because));
+  code_.emit(Op::Goto, runtimeId(node.target.id).index, reason(node.because), plan_.jumps.at(&node));
 }
 
 void StatementEmitter::emit(const model::Compensate& node) {

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "compiler/diagnostics/render.hpp"
@@ -30,6 +32,15 @@ struct TestResult {
 };
 
 enum class Feature : std::uint8_t { Transition, Handler, Timeout, Deadline, Compensation };
+inline constexpr std::array allFeatures{Feature::Transition, Feature::Handler, Feature::Timeout, Feature::Deadline,
+                                        Feature::Compensation};
+
+[[nodiscard]] std::string_view nameOf(Feature feature);
+
+struct Score {
+  std::size_t reached = 0;
+  std::size_t total = 0;
+};
 
 /// Something in a saga that a test can reach.
 struct Target {
@@ -62,6 +73,9 @@ struct SagaCoverage {
   Location location;
   std::vector<Target> targets;
   std::vector<IllegalCell> illegalCells;
+
+  [[nodiscard]] Score score(Feature feature) const;
+  [[nodiscard]] std::size_t count(IllegalCell::Verdict verdict) const;
 };
 
 struct Report {
@@ -74,6 +88,8 @@ struct Report {
   [[nodiscard]] bool passed() const;
 };
 
+/// Where it failed, why, and the timeline.
+[[nodiscard]] std::string renderText(const TestFailure& failure);
 [[nodiscard]] std::string renderText(const Report& report, compiler::Colour colour = compiler::Colour::Off);
 [[nodiscard]] std::string renderJson(const Report& report);
 [[nodiscard]] std::string renderJUnit(const Report& report);

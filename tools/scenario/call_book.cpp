@@ -1,0 +1,57 @@
+#include "tools/scenario/call_book.hpp"
+
+#include <map>
+
+namespace skald::scenario {
+namespace {
+
+/// The most fitting comes first.
+enum class Standing : std::uint8_t { Open, BackingOff, Faulted, Abandoned, Answered };
+
+Standing standingOf(const Call* call, bool toFail) {
+  if (call == nullptr || call->succeeded || call->refused) return Standing::Answered;
+  if (call->isBeingDelivered()) {
+    return toFail && call->delivery == Delivery::BackingOff ? Standing::BackingOff : Standing::Open;
+  }
+  return call->open ? Standing::Faulted : Standing::Abandoned;
+}
+
+}  // namespace
+
+void CallBook::add(const MessagePointer& command) {
+  if (ids_.insert(command->id).second) entries_.push_back({command});
+}
+
+std::optional<CallBook::Pick> CallBook::pick(const Query& query, Simulation& simulation) {
+  std::map<Address, Instance> senders;
+  const auto callOf = [&](const Message& command) {
+    const auto [sender, isNew] = senders.try_emplace({command.saga, command.key});
+    if (isNew) sender->second = simulation.inspect(sender->first).value().instance;
+    return sender->second.calls.find(senderOf(*Uuid::parse(command.id))->number);
+  };
+  std::optional<Pick> best;
+  Standing bestStanding = Standing::Answered;
+  for (Entry& entry : entries_) {
+    if ((entry.answered && !query.answeredToo) || !query.fits(*entry.command)) continue;
+    const Call* call = callOf(*entry.command);
+    const Standing standing = standingOf(call, query.toFail);
+    entry.answered = standing == Standing::Answered;
+    if (entry.answered && !query.answeredToo) continue;
+    if (standing < bestStanding || (standing == bestStanding && standing >= Standing::Abandoned)) {
+      best = Pick{entry.command, call != nullptr ? call->attempt : 0};
+      bestStanding = standing;
+    }
+    if (standing == Standing::Open) break;
+  }
+  return best;
+}
+
+std::vector<MessagePointer> CallBook::ofType(const std::string& wireName) const {
+  std::vector<MessagePointer> commands;
+  for (const Entry& entry : entries_) {
+    if (entry.command->type == wireName) commands.push_back(entry.command);
+  }
+  return commands;
+}
+
+}  // namespace skald::scenario

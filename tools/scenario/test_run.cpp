@@ -1,0 +1,243 @@
+#include "tools/scenario/test_run.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "runtime/core/operations.hpp"
+#include "tools/scenario/expect_instance.hpp"
+#include "tools/scenario/text.hpp"
+
+namespace skald::scenario {
+namespace {
+
+constexpr std::string_view testActor = "test";
+
+template <class... Lines>
+bool isLine(const model::TestStep& step) {
+  return (std::holds_alternative<Lines>(step.node) || ...);
+}
+
+bool isExpectation(const model::TestStep& step) {
+  return isLine<model::ExpectMessages, model::ExpectInstance, model::ExpectOutcome>(step);
+}
+
+/// Whether one of the `expect` lines that come next is about the outcome.
+bool outcomeIsExpected(std::span<const model::TestStep> following) {
+  const auto end = std::ranges::find_if_not(following, isExpectation);
+  return std::any_of(following.begin(), end, isLine<model::ExpectOutcome>);
+}
+
+Outcome outcomeFor(model::ExpectedOutcome outcome) {
+  switch (outcome) {
+    case model::ExpectedOutcome::Applied: return Outcome::Applied;
+    case model::ExpectedOutcome::Duplicate: return Outcome::Duplicate;
+    case model::ExpectedOutcome::Deferred: return Outcome::Deferred;
+    case model::ExpectedOutcome::Ignored: return Outcome::Ignored;
+    case model::ExpectedOutcome::Rejected: break;
+  }
+  return Outcome::Rejected;
+}
+
+Repair::Action actionFor(model::OperatorVerb verb) {
+  switch (verb) {
+    case model::OperatorVerb::Retry: return Repair::Action::Retry;
+    case model::OperatorVerb::Skip: return Repair::Action::Skip;
+    case model::OperatorVerb::Pause: return Repair::Action::Pause;
+    case model::OperatorVerb::Resume: return Repair::Action::Resume;
+    case model::OperatorVerb::Terminate: return Repair::Action::Terminate;
+    case model::OperatorVerb::Goto: return Repair::Action::Move;
+    case model::OperatorVerb::Compensate: return Repair::Action::Compensate;
+    case model::OperatorVerb::Set: break;
+  }
+  return Repair::Action::Edit;
+}
+
+}  // namespace
+
+std::optional<TestFailure> TestRun::run(const model::Test& test) {
+  for (std::span remaining{test.steps}; !remaining.empty(); remaining = remaining.subspan(1)) {
+    Mismatch mismatch;
+    try {
+      perform(remaining);
+      continue;
+    } catch (Mismatch& thrown) {
+      mismatch = std::move(thrown);
+    } catch (const std::runtime_error& error) {
+      mismatch.message = error.what();
+    }
+    catchUp();
+    const compiler::Span span = remaining.front().span;
+    return TestFailure{locationOf(suite_.sources(), span), std::string{suite_.sources()[span.file].line(line_)},
+                       std::move(mismatch.message), std::move(mismatch.details), timeline_.render(suite_)};
+  }
+  return std::nullopt;
+}
+
+void TestRun::perform(std::span<const model::TestStep> remaining) {
+  const model::TestStep& current = remaining.front();
+  line_ = suite_.sources()[current.span.file].lineOf(current.span.begin);
+  if (!isExpectation(current)) timeline_.add(Timeline::Action{simulation_.now(), current.span});
+  std::visit([this](const auto& line) { this->step(line); }, current.node);
+  if (isExpectation(current)) return;
+
+  const std::size_t firstNew = happeningsSeen_;
+  catchUp();
+  collectReplies();
+  if (coverage_ != nullptr) coverage_->probe(suite_, simulation_, firstNew);
+  if (!isLine<model::Advance, model::SetClock>(current) && verdict_->outcome == Outcome::Rejected &&
+      !outcomeIsExpected(remaining.subspan(1))) {
+    verdict_->hints.emplace_back("if that is right, write `expect rejected` after this line");
+    throw Mismatch{"this was rejected: " + verdict_->reason, verdict_->hints};
+  }
+}
+
+void TestRun::catchUp() {
+  for (; happeningsSeen_ < simulation_.timeline().size(); ++happeningsSeen_) {
+    const Happening& happening = simulation_.timeline()[happeningsSeen_];
+    timeline_.add(happening);
+    if (const auto* sent = std::get_if<Happening::Sent>(&happening.what)) {
+      if (!sent->message->type.empty()) sent_.add(sent->message);
+      if (sent->message->attempt > 0 && sent->message->replyTo.empty()) calls_.add(sent->message);
+    } else if (const auto* letter = std::get_if<DeadLetter>(&happening.what)) {
+      buried_.add(std::make_shared<const Message>(letter->message));
+      replayable_.push_back(*letter);
+    }
+  }
+}
+
+// A reply to a caller that is no saga is not sent anywhere: the instance keeps it for that caller.
+void TestRun::collectReplies() {
+  std::erase_if(openRequests_, [&](const OpenRequest& request) {
+    const Result<InstanceView> view = simulation_.inspect(request.address);
+    const Marker* marker = view ? view->instance.markers.find(request.id) : nullptr;
+    if (marker == nullptr || !marker->response) return false;
+    Message reply{.type = marker->response->type, .data = marker->response->data, .replyTo = request.id};
+    if (marker->response->error) reply.error = CallError{*marker->response->error};
+    const auto shared = std::make_shared<const Message>(std::move(reply));
+    timeline_.add(Happening{simulation_.now(), Happening::Sent{shared}});
+    if (!shared->type.empty()) sent_.add(shared);
+    return true;
+  });
+}
+
+void TestRun::conclude(const Result<Receipt>& receipt) {
+  if (!receipt && receipt.problem().code == "endless") throw Refused{receipt.problem()};
+  if (receipt) {
+    verdict_ = Verdict{receipt->outcome, receipt->error ? receipt->error->message : ""};
+  } else {
+    verdict_ = Verdict{Outcome::Rejected, receipt.problem().message};
+  }
+  if (verdict_->outcome != Outcome::Applied) timeline_.remark(std::string{nameOf(verdict_->outcome)});
+}
+
+void TestRun::deliver(Message message) {
+  message.id = fmt::format("m-{}", ++messagesGiven_);
+  lastMessage_ = message;
+  const Catalog::Topic* topic = simulation_.engine().catalog()->topic(message.type);
+  const bool isRequest = topic != nullptr && topic->kind == MessageKind::Command;
+  const Result<Receipt> receipt = simulation_.deliver(std::move(message));
+  conclude(receipt);
+  if (isRequest && receipt && !receipt->instances.empty()) {
+    openRequests_.push_back({lastMessage_->id, receipt->instances.front().address});
+  }
+}
+
+std::vector<std::string> TestRun::describeCalls(const MessagePattern& pattern) const {
+  const std::vector<MessagePointer> commands = calls_.ofType(pattern.wireName());
+  if (commands.empty()) return {fmt::format("no {} has been sent", pattern.name())};
+  if (!pattern.namesFields()) return {fmt::format("every {} that was sent has been answered", pattern.name())};
+  std::vector<std::string> lines;
+  for (const MessagePointer& command : std::span{commands}.last(std::min<std::size_t>(commands.size(), 3))) {
+    lines.push_back("found " + suite_.show(*command));
+    for (const std::string& difference : pattern.differences(*command)) lines.push_back("  where " + difference);
+  }
+  return lines;
+}
+
+void TestRun::step(const model::GivenMessage& line) {
+  Message message = suite_.encode(line.message, value(line.value));
+  if (line.actor) message.actor = value(*line.actor).asText();
+  const std::vector<std::string> commands = suite_.commandsAnsweredBy(line.message);
+  const std::optional<MessagePattern> chosen = line.answers ? std::optional{pattern(*line.answers)} : std::nullopt;
+  const auto fits = [&](const Message& command) {
+    return chosen ? chosen->fits(command) : std::ranges::count(commands, command.type) > 0;
+  };
+  const std::optional<CallBook::Pick> call = calls_.pick({fits, chosen.has_value()}, simulation_);
+  if (call) message.replyTo = call->command->id;
+  if (!call && !commands.empty()) timeline_.remark("no call waits for it");
+  deliver(std::move(message));
+  if (call || !chosen) return;
+  verdict_->hints = describeCalls(*chosen);
+  if (verdict_->outcome == Outcome::Applied) {
+    throw Mismatch{fmt::format("no call fits {}", chosen->text()), verdict_->hints};
+  }
+}
+
+void TestRun::step(const model::GivenResult& line) {
+  const MessagePattern chosen = pattern(line.call);
+  const bool toFail = line.result != model::CallResult::Ok;
+  const auto fits = [&](const Message& command) { return chosen.fits(command); };
+  const std::optional<CallBook::Pick> call = calls_.pick({fits, chosen.namesFields(), toFail}, simulation_);
+  if (!call) throw Mismatch{fmt::format("there is no {} to answer", chosen.text()), describeCalls(chosen)};
+  Message answer{.replyTo = call->command->id};
+  if (toFail) {
+    const bool transient = line.result == model::CallResult::Transient;
+    answer.error = CallError{transient ? "transient failure" : "permanent failure", transient};
+    answer.attempt = call->attempt;
+  }
+  deliver(std::move(answer));
+}
+
+void TestRun::step(const model::GivenAgain& /*line*/) {
+  if (!lastMessage_) throw Mismatch{"no message has been given yet"};
+  conclude(simulation_.deliver(*lastMessage_));
+}
+
+void TestRun::moveClock(const Value& time) { simulation_.advanceTo(time.asTimestamp()).value(); }
+
+void TestRun::step(const model::Advance& line) {
+  const Value duration = value(line.duration);
+  if (duration.asDuration() < Duration::zero()) throw Mismatch{"`advance` only goes forward; `clock` sets any time"};
+  moveClock(add(Value::timestamp(simulation_.now()), duration));
+}
+
+void TestRun::step(const model::SetClock& line) { moveClock(value(line.time)); }
+
+void TestRun::step(const model::Operate& line) {
+  const model::Saga& saga = suite_.model().sagas[line.instance.saga];
+  Repair repair{.action = actionFor(line.verb), .actor = std::string{testActor}};
+  if (line.target) repair.state = saga.states[*line.target].name;
+  const WantedFields data{suite_, saga, line.data, simulation_.now()};
+  for (const WantedFields::Field& field : data.fields()) {
+    repair.fields.emplace_back(field.name, suite_.json(field.type, field.value));
+  }
+  conclude(simulation_.repair(addressOf(suite_, line.instance, simulation_.now()), std::move(repair)));
+}
+
+void TestRun::step(const model::Replay& line) {
+  const MessagePattern chosen = pattern(line.pattern);
+  const auto newest = std::find_if(replayable_.rbegin(), replayable_.rend(),
+                                   [&](const DeadLetter& letter) { return chosen.fits(letter.message); });
+  if (newest == replayable_.rend()) throw Mismatch{fmt::format("there is no dead letter {} to replay", chosen.text())};
+  conclude(simulation_.replay(newest->id));
+  if (verdict_->outcome != Outcome::Rejected) replayable_.erase(std::next(newest).base());
+}
+
+void TestRun::step(const model::ExpectMessages& line) {
+  (line.deadLetters ? buried_ : sent_).expect(pattern(line.pattern), line.count, line_);
+}
+
+void TestRun::step(const model::ExpectInstance& line) { expectInstance(suite_, simulation_, line); }
+
+void TestRun::step(const model::ExpectOutcome& line) {
+  const Outcome wanted = outcomeFor(line.outcome);
+  if (!verdict_) throw Mismatch{fmt::format("expected {}, but no message has been given yet", nameOf(wanted))};
+  if (verdict_->outcome == wanted) return;
+  const std::string_view found = verdict_->outcome == Outcome::Duplicate ? "a duplicate" : nameOf(verdict_->outcome);
+  throw Mismatch{fmt::format("expected {}, but the last message was {}{}{}", nameOf(wanted), found,
+                             verdict_->reason.empty() ? "" : ": ", verdict_->reason),
+                 verdict_->hints};
+}
+
+}  // namespace skald::scenario

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "compiler/source/source.hpp"
+#include "tools/scenario/report.hpp"
+
+namespace skald::scenario {
+
+[[nodiscard]] Location locationOf(const compiler::Sources& sources, compiler::Span span);
+/// `file:line:column`
+[[nodiscard]] std::string describe(const Location& location);
+
+/// Cuts text that is too long for one line of a report, between characters.
+[[nodiscard]] std::string shortened(std::string text, std::size_t maxBytes = 400);
+/// Source text on one line.
+[[nodiscard]] std::string excerpt(const compiler::Sources& sources, compiler::Span span);
+/// With escapes in place of the characters that would steer a terminal or spoil XML.
+[[nodiscard]] std::string printable(std::string_view text);
+/// `1 test`, `2 tests`
+[[nodiscard]] std::string counted(std::size_t count, std::string_view noun);
+
+}  // namespace skald::scenario

@@ -42,7 +42,7 @@ class ReachedParts::Finder {
           "deadline " + deadline.name);
       statements(deadline.body);
     }
-    std::ranges::stable_sort(targets_, {},
+    std::ranges::sort(targets_, {},
                              [](const Target& one) { return std::pair{one.location.line, one.location.column}; });
     return std::move(targets_);
   }

@@ -1,25 +1,14 @@
 #include "tools/scenario/scenario.hpp"
 
-#include <utf8proc.h>
-
-#include <cstdlib>
 #include <map>
 
 #include "runtime/core/require.hpp"
+#include "runtime/core/unicode.hpp"
 #include "tools/scenario/test_run.hpp"
 #include "tools/scenario/text.hpp"
 
 namespace skald::scenario {
 namespace {
-
-std::string foldedCase(std::string_view text) {
-  const auto* bytes = reinterpret_cast<const utf8proc_uint8_t*>(text.data());
-  utf8proc_uint8_t* folded = nullptr;
-  const utf8proc_ssize_t length = utf8proc_map(bytes, static_cast<utf8proc_ssize_t>(text.size()), &folded,
-                                               static_cast<utf8proc_option_t>(UTF8PROC_CASEFOLD | UTF8PROC_COMPOSE));
-  const std::unique_ptr<void, void (*)(void*)> owner{folded, std::free};
-  return length < 0 ? std::string{text} : std::string{folded, folded + length};
-}
 
 std::optional<TestFailure> runTest(const Suite& suite, const model::Test& test, const Options& options,
                                    Coverage* coverage) {
@@ -44,7 +33,7 @@ Result<Report> runTests(const compiler::Compilation& compilation, const Options&
   require(compilation.ok(), "only a compilation without errors is tested");
   require(!options.coverage || !options.makeStore, "coverage forks the memory store");
   Report report;
-  const std::string filter = foldedCase(options.filter);
+  const std::string filter = lowerCase(options.filter);
   std::map<compiler::FileId, std::vector<const model::Test*>> testsByFile;
   for (const model::Test& test : compilation.model.tests) testsByFile[test.span.file].push_back(&test);
 
@@ -58,7 +47,7 @@ Result<Report> runTests(const compiler::Compilation& compilation, const Options&
     const Suite suite{compilation, *sagas, tests};
     if (options.coverage) coverage.include(suite, *sagas, file.source);
     for (const model::Test* test : tests) {
-      if (foldedCase(test->name).find(filter) == std::string::npos) {
+      if (lowerCase(test->name).find(filter) == std::string::npos) {
         ++report.filteredOut;
         continue;
       }

@@ -43,7 +43,7 @@ class ReachedParts::Finder {
       statements(deadline.body);
     }
     std::ranges::sort(targets_, {},
-                             [](const Target& one) { return std::pair{one.location.line, one.location.column}; });
+                      [](const Target& one) { return std::pair{one.location.line, one.location.column}; });
     return std::move(targets_);
   }
 

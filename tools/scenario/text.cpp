@@ -1,7 +1,10 @@
 #include "tools/scenario/text.hpp"
 
 #include <fmt/format.h>
-#include <utf8proc.h>
+
+#include <algorithm>
+
+#include "runtime/core/unicode.hpp"
 
 namespace skald::scenario {
 
@@ -14,11 +17,9 @@ std::string describe(const Location& location) {
   return fmt::format("{}:{}:{}", location.file, location.line, location.column);
 }
 
-std::string shortened(std::string text, std::size_t maxBytes) {
-  if (text.size() <= maxBytes) return text;
-  while (maxBytes > 0 && (static_cast<unsigned char>(text[maxBytes]) & 0xC0U) == 0x80U) --maxBytes;
-  text.resize(maxBytes);
-  return text + "...";
+std::string shortened(std::string_view text, std::size_t characters) {
+  const std::string_view start = firstCodePoints(text, characters);
+  return fmt::format("{}{}", start, start.size() < text.size() ? "..." : "");
 }
 
 std::string excerpt(const compiler::Sources& sources, compiler::Span span) {
@@ -30,25 +31,23 @@ std::string excerpt(const compiler::Sources& sources, compiler::Span span) {
     line += endsLine ? ' ' : letter;
     atLineStart = endsLine;
   }
-  return shortened(std::move(line), 160);
+  return shortened(line, 160);
 }
 
 std::string printable(std::string_view text) {
   std::string safe;
   while (!text.empty()) {
-    utf8proc_int32_t point = 0;
-    const utf8proc_ssize_t length = utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()),
-                                                     static_cast<utf8proc_ssize_t>(text.size()), &point);
-    const std::size_t bytes = length > 0 ? static_cast<std::size_t>(length) : 1;
-    if (length <= 0) {
+    const std::string_view letter = text.substr(0, firstCharacterSize(text));
+    if (letter.empty() || letter == "\uFFFE" || letter == "\uFFFF") {
       safe += "\uFFFD";
-    } else if ((utf8proc_category(point) == UTF8PROC_CATEGORY_CC && point != '\t') || point == 0xFFFE ||
-               point == 0xFFFF) {
-      safe += point == '\n' ? "\\n" : fmt::format("\\u{{{:x}}}", point);
+    } else if (letter == "\n") {
+      safe += "\\n";
+    } else if ((letter < " " && letter != "\t") || (letter >= "\x7F" && letter < "\u00A0")) {
+      safe += fmt::format("\\u{{{:x}}}", static_cast<unsigned char>(letter.back()));
     } else {
-      safe += text.substr(0, bytes);
+      safe += letter;
     }
-    text.remove_prefix(bytes);
+    text.remove_prefix(std::max<std::size_t>(letter.size(), 1));
   }
   return safe;
 }

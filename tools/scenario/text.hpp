@@ -12,8 +12,8 @@ namespace skald::scenario {
 /// `file:line:column`
 [[nodiscard]] std::string describe(const Location& location);
 
-/// Cuts text that is too long for one line of a report, between characters.
-[[nodiscard]] std::string shortened(std::string text, std::size_t maxBytes = 400);
+/// Cuts text that is too long for one line of a report.
+[[nodiscard]] std::string shortened(std::string_view text, std::size_t characters = 400);
 /// Source text on one line.
 [[nodiscard]] std::string excerpt(const compiler::Sources& sources, compiler::Span span);
 /// With escapes in place of the characters that would steer a terminal or spoil XML.

@@ -32,7 +32,8 @@ enum class UndoState : std::uint8_t {
   Done,
 };
 
-/// A command that an instance sent. It outlives its state and its run, as an answer can come at any time.
+/// A command that an instance sent. It outlives its state and its run, as an answer can come at any time, and is
+/// dropped only when it has succeeded and nothing more can follow.
 struct Call {
   CallRole role = CallRole::Call;
   std::uint32_t version = 0;  // of the program that `command` and `site` belong to
@@ -41,7 +42,7 @@ struct Call {
   StateId owner;
   Number group = 0;         // shared by the calls of one `for`
   std::uint32_t limit = 0;  // 0 for none
-  Value request;            // dropped once nothing can need it
+  Value request;
 
   Delivery delivery = Delivery::Stopped;
   std::uint32_t attempt = 0;

@@ -56,14 +56,16 @@ struct ArmedTimer {
   Duration period{};
 };
 
-enum class DeadlineState : std::uint8_t { Running, Met, Breached };
+enum class DeadlineState : std::uint8_t { Running, Met, Breached, Cancelled };
 
 struct StartedDeadline {
   DeadlineId deadline;
   DeadlineState state = DeadlineState::Running;
-  bool bodyOwed = false;
+  bool bodyOwed = false;  // it is breached, and its statements wait for the instance to be free
   Instant startedAt;
   Instant dueAt;
+
+  [[nodiscard]] bool needsAttention(bool busy) const { return state == DeadlineState::Running || (bodyOwed && !busy); }
 };
 
 /// Undos run in waves, newest first: one undo, those of one `for`, or all of them if `parallel`.
@@ -75,6 +77,7 @@ struct Compensation {
   Number waveStart = 0;  // the calls from here on are in the current wave or an earlier one
   std::uint32_t awaited = 0;
   std::uint32_t failed = 0;
+  std::string failure;  // of the first of those
   std::vector<Lane> lanes;
 };
 
@@ -171,13 +174,18 @@ struct Instance {
   std::uint64_t nextDeferred = 0;
   std::uint64_t deferredBytes = 0;
 
-  SharedMap<Alarm, std::monostate> alarms;  // follows from `calls` and `deferred`, and is not stored
+  // These follow from the rest, and are not stored.
+  SharedMap<Alarm, std::monostate> alarms;
+  StateId quietState;            // while it is in this state,
+  std::uint64_t quietBelow = 0;  // the deferred messages before this one stay deferred whatever the data
 
   [[nodiscard]] Status status() const;
   /// Whether it takes no messages and fires no timers for now.
   [[nodiscard]] bool isBusy() const { return compensation || trouble || paused; }
   /// When `step` next needs a `Wake`.
   [[nodiscard]] Instant wakeAt() const;
+  void keepDeferred(std::uint64_t position, Deferred entry);
+  void dropDeferred(std::uint64_t position);
   /// Brings `alarms` into line after loading.
   void restoreAlarms();
 
@@ -188,6 +196,8 @@ struct Instance {
 struct Sender {
   std::uint64_t serial = 0;
   Number number = 0;
+
+  bool operator==(const Sender&) const = default;
 };
 
 /// Who sent the message with this id, if it has the form of `Instance::idOf`. Only that instance can confirm it.

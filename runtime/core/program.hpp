@@ -109,7 +109,7 @@ enum class ItemKind : std::uint8_t {
   Defer,    // (message, request)
   Ignore,   // (message, request)
   Reject,   // (message, request)
-  Fault,    // (record of command and error, request); `messages` is the command, or empty for any
+  Fault,    // (record of command, id, saga, key and error; request); `messages` are the commands, or empty for any
   Done,     // ()
   Settled,  // ()
   When,     // (): the guard is the condition

@@ -21,6 +21,8 @@ struct EngineOptions {
   std::function<void()> schedule;
   Observer* observer = nullptr;
   bool trace = false;
+  /// A transient failure with no `attempt` counts only under a live lease, so that a repeated one spends no attempt.
+  bool failuresNeedLease = true;
   std::size_t cacheBytes = std::size_t{32} << 20U;  // of instances that are not in use
   std::size_t queuedMessages = 200'000;             // past either of these, `submit` answers `overloaded`
   std::size_t queuedBytes = std::size_t{256} << 20U;
@@ -53,7 +55,7 @@ struct Wait {
 };
 
 struct WorkRequest {
-  std::vector<std::string> services;
+  std::vector<std::string> services;  // empty for all; refused only if none of them is known
   std::size_t max = 1;
   Duration wait{};
   Duration lease{};  // zero for none: the work is neither handed out again nor holds its undo back
@@ -81,7 +83,7 @@ struct InstanceView {
 /// A problem means that nothing was recorded, except `store_unavailable`, after which it is safe to repeat the call.
 /// The others: `unknown_type`, `unknown_saga`, `unknown_service`, `unknown_call`, `not_found`, `invalid_data`,
 /// `invalid_key`, `invalid_message`, `invalid_answer`, `too_large`, `overloaded`, `stale_revision`, `not_allowed`,
-/// `step_failed`, `unreadable_instance`, `version_changed` and `invalid_program`.
+/// `conflict`, `step_failed`, `unreadable_instance`, `version_changed` and `invalid_program`.
 class Engine {
  public:
   Engine(Store& store, EngineOptions options);
@@ -98,18 +100,19 @@ class Engine {
   /// Takes an event, a command, or an answer to a call. Messages take effect in the order of submission.
   void submit(Message message, Wait wait, Callback<Receipt> done);
   /// In these, the key may be in any spelling that `parseKey` takes.
-  void repair(Address address, Repair repair, Callback<Receipt> done);
-  void inspect(Address address, Callback<InstanceView> done);
+  void repair(const Address& address, Repair repair, Callback<Receipt> done);
+  void inspect(const Address& address, Callback<InstanceView> done);
   /// The address as it is stored, for the store's own queries.
   [[nodiscard]] Result<Address> resolve(const Address& address) const;
 
   /// Offers the message again, with other data if given, or resumes the call. A refusal keeps the dead letter.
-  void replay(std::string deadLetterId, std::string actor, std::optional<std::string> data, Callback<Receipt> done);
-  void discard(std::string deadLetterId, Callback<> done);
+  void replay(const std::string& deadLetterId, std::string actor, std::optional<std::string> data,
+              Callback<Receipt> done);
+  void discard(const std::string& deadLetterId, Callback<> done);
 
   using Poll = std::uint64_t;
   /// Answers as soon as there is work, or with none after `wait`.
-  Poll requestWork(WorkRequest request, Callback<std::vector<Work>> done);
+  Poll requestWork(const WorkRequest& request, Callback<std::vector<Work>> done);
   /// Answers a poll with no work, if it is still waiting.
   void cancel(Poll poll);
   /// False if the call has no live lease.

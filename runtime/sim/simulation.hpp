@@ -48,15 +48,15 @@ class Simulation final : private Observer {
 
   // Each of these gives the problem `endless` if the sagas keep each other busy without time passing.
   Result<Receipt> deliver(Message message);
-  Result<Receipt> repair(Address address, Repair repair);
-  Result<Receipt> replay(std::string deadLetterId);
-  Result<> deploy(std::vector<ProgramPointer> programs);
+  Result<Receipt> repair(const Address& address, Repair repair);
+  Result<Receipt> replay(const std::string& deadLetterId);
+  Result<> deploy(const std::vector<ProgramPointer>& programs);
   /// Stops at each timer on the way. The clock may also be set back.
   Result<> advanceTo(Instant time);
   void restart();
 
   [[nodiscard]] Instant now() const { return now_; }
-  [[nodiscard]] Result<InstanceView> inspect(Address address);
+  [[nodiscard]] Result<InstanceView> inspect(const Address& address);
   [[nodiscard]] const std::vector<Happening>& timeline() const { return timeline_; }
   [[nodiscard]] const std::vector<effect::Reached>& trace() const { return trace_; }
 
@@ -70,6 +70,8 @@ class Simulation final : private Observer {
   Result<> startEngine();
   template <class T, class Begin>
   Result<T> await(Begin begin);
+  template <class T>
+  Result<T> thenRestart(Result<T> result);
   void committed(const Unit& unit) override;
   void reached(const effect::Reached& part) override { trace_.push_back(part); }
 
@@ -77,6 +79,8 @@ class Simulation final : private Observer {
   Options options_;
   Instant now_;
   std::uint64_t starts_ = 0;
+  bool runWanted_ = false;
+  bool endless_ = false;
   MemoryStore memory_;
   std::unique_ptr<Engine> engine_;
   std::vector<Happening> timeline_;

@@ -1,0 +1,26 @@
+#include "runtime/core/step.hpp"
+
+#include "runtime/core/step/answers.hpp"
+#include "runtime/core/step/arrivals.hpp"
+#include "runtime/core/step/repairs.hpp"
+#include "runtime/core/step/timers.hpp"
+
+namespace skald {
+
+Decision step(const Versions& versions, Instance& instance, const Input& input, const Surroundings& surroundings) {
+  stepping::Turn turn{versions, instance, surroundings};
+  const std::uint64_t revision = instance.revision;
+  std::visit(
+      [&]<class Kind>(const Kind& given) {
+        if constexpr (std::is_same_v<Kind, Wake>) {
+          fireDue(turn);
+        } else {
+          receive(turn, given);
+          if (instance.revision != revision) offerDeferred(turn);
+        }
+      },
+      input);
+  return std::move(turn.decision);
+}
+
+}  // namespace skald

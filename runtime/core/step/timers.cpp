@@ -1,0 +1,183 @@
+#include "runtime/core/step/timers.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "runtime/core/operations.hpp"
+#include "runtime/core/step/answers.hpp"
+#include "runtime/core/step/deferral.hpp"
+#include "runtime/core/step/delivery.hpp"
+#include "runtime/core/step/states.hpp"
+#include "runtime/core/step/transaction.hpp"
+
+namespace skald::stepping {
+namespace {
+
+constexpr int firingsPerWake = 256;
+
+Instant momentOf(const Turn& turn, const Value& when) {
+  return (when.kind() == Kind::Timestamp ? when : add(Value::timestamp(turn.now), when)).asTimestamp();
+}
+
+void breach(Turn& turn, StartedDeadline& started) {
+  started.state = DeadlineState::Breached;
+  turn.emit(effect::Breach{turn.program->deadlines[started.deadline].name, started.dueAt});
+}
+
+/// After downtime a deadline can end before its breach was noticed. It was breached all the same.
+void endDeadline(Turn& turn, StartedDeadline& started, DeadlineState inTime) {
+  started.bodyOwed = false;
+  if (started.state != DeadlineState::Running) return;
+  if (started.dueAt < turn.now) return breach(turn, started);
+  started.state = inTime;
+}
+
+void startDeadline(Turn& turn, DeadlineId id) {
+  std::vector<StartedDeadline>& deadlines = turn.instance.deadlines;
+  const auto earlier = std::ranges::find(deadlines, id, &StartedDeadline::deadline);
+  // Going round a loop does not buy more time.
+  if (earlier != deadlines.end() && earlier->state == DeadlineState::Running) return;
+  if (earlier != deadlines.end()) deadlines.erase(earlier);
+  const Instant dueAt = momentOf(turn, turn.intents.evaluate(turn.program->deadlines[id].when));
+  deadlines.push_back({.deadline = id, .startedAt = turn.now, .dueAt = dueAt});
+}
+
+/// Of timers that are due together the innermost goes first, then the first in source.
+std::vector<ArmedTimer>::iterator earliestTimer(std::vector<ArmedTimer>& timers) {
+  return std::ranges::min_element(timers, [](const ArmedTimer& left, const ArmedTimer& right) {
+    return std::tie(left.dueAt, right.state, left.timer) < std::tie(right.dueAt, left.state, right.timer);
+  });
+}
+
+void passTimer(Turn& turn, std::vector<ArmedTimer>::iterator timer) {
+  if (timer->period == Duration{}) {
+    turn.instance.timers.erase(timer);
+  } else {
+    timer->dueAt += timer->period * (std::max(turn.now - timer->dueAt, Duration{}) / timer->period + 1);
+  }
+}
+
+void fireTimer(Turn& turn) {
+  const ArmedTimer armed = *earliestTimer(turn.instance.timers);
+  const Timer& timer = turn.state(armed.state).timers[armed.timer];
+  const std::string_view label = timer.kind == TimerKind::Every ? "tick" : "timeout";
+  turn.reason = timer.kind == TimerKind::At      ? "at " + formatInstant(armed.dueAt)
+                : timer.kind == TimerKind::After ? "after " + formatDuration(armed.dueAt - armed.startedAt)
+                                                 : "every " + formatDuration(armed.period);
+  const auto problem = transact(turn, label, [&] {
+    passTimer(turn, earliestTimer(turn.instance.timers));
+    turn.trace(effect::Reached::Part::Timer, armed.state, armed.timer);
+    return turn.intents.perform(timer.body, {}, *depthOf(turn.instance, armed.state));
+  });
+  if (problem) becomeStuck(turn, trouble::timer, label, *problem);
+}
+
+/// A breach is recorded at once. During a compensation its statements run too, unless they would move or call.
+void fireDeadline(Turn& turn, std::size_t position) {
+  constexpr std::string_view label = "deadline";
+  Instance& instance = turn.instance;
+  const DeadlineId id = instance.deadlines[position].deadline;
+  const Deadline& deadline = turn.program->deadlines[id];
+  const std::string reason = fmt::format("{} is breached", deadline.name);
+  if (instance.deadlines[position].state == DeadlineState::Running) {
+    breach(turn, instance.deadlines[position]);
+    instance.deadlines[position].bodyOwed = deadline.body.has_value();
+    turn.trace(effect::Reached::Part::Deadline, deadline.state, id.index);
+  }
+  turn.reason = reason;
+  const bool busy = instance.isBusy();
+  if (!deadline.body || instance.paused || (busy && !instance.compensation)) return turn.audit(Outcome::Applied, label);
+  const auto problem = transact(turn, label, [&] {
+    instance.deadlines[position].bodyOwed = false;
+    const std::size_t owner = busy ? Intents::noOwner : depthOf(instance, deadline.state).value_or(0);
+    const auto move = turn.intents.perform(*deadline.body, {}, owner);
+    if (move && busy) throw Refusal{};
+    return move;
+  });
+  if (!problem) return;
+  if (!busy) return becomeStuck(turn, trouble::deadline, label, *problem);
+  turn.reason = reason;
+  turn.audit(Outcome::Applied, label);
+}
+
+void ring(Turn& turn, Alarm alarm) {
+  const auto number = static_cast<Number>(alarm.subject);
+  switch (alarm.kind) {
+    case Alarm::Kind::Retry: return deliverAgain(turn, number, *editCall(turn, number));
+    case Alarm::Kind::UndoExpiry: return expireUndo(turn, number);
+    case Alarm::Kind::DeferredExpiry: return expireDeferred(turn, alarm.subject);
+  }
+}
+
+void fireAt(Turn& turn, Instant moment) {
+  Instance& instance = turn.instance;
+  for (std::size_t position = 0; position < instance.deadlines.size(); ++position) {
+    const StartedDeadline& deadline = instance.deadlines[position];
+    if (deadline.dueAt == moment && deadline.needsAttention(instance.isBusy())) return fireDeadline(turn, position);
+  }
+  if (!instance.isBusy() && !instance.timers.empty() && earliestTimer(instance.timers)->dueAt == moment) {
+    return fireTimer(turn);
+  }
+  ring(turn, instance.alarms.begin()->key);
+}
+
+}  // namespace
+
+void startTimers(Turn& turn, StateId state) {
+  const std::vector<Timer>& timers = turn.state(state).timers;
+  for (std::uint32_t index = 0; index < timers.size(); ++index) {
+    const Value when = turn.intents.evaluate(timers[index].when);
+    ArmedTimer armed{state, index, turn.now, momentOf(turn, when)};
+    if (timers[index].kind == TimerKind::Every) {
+      armed.period = when.asDuration();
+      if (armed.period <= Duration{}) {
+        throw Failure{fmt::format("`every {}` would never wait ({})", formatDuration(armed.period),
+                                  turn.program->describe(timers[index].place))};
+      }
+    }
+    turn.instance.timers.push_back(armed);
+  }
+  for (const Deadline& deadline : turn.program->deadlines) {
+    if (deadline.state == state) startDeadline(turn, turn.program->deadlines.idOf(deadline));
+  }
+}
+
+void stopTimers(Turn& turn, StateId state) {
+  std::erase_if(turn.instance.timers, [&](const ArmedTimer& timer) { return timer.state == state; });
+  for (StartedDeadline& started : turn.instance.deadlines) {
+    const Deadline& deadline = turn.program->deadlines[started.deadline];
+    if (deadline.state == state && deadline.until.empty()) endDeadline(turn, started, DeadlineState::Met);
+  }
+}
+
+void meetDeadlines(Turn& turn, StateId entered) {
+  for (StartedDeadline& started : turn.instance.deadlines) {
+    if (std::ranges::count(turn.program->deadlines[started.deadline].until, entered) > 0) {
+      endDeadline(turn, started, DeadlineState::Met);
+    } else if (turn.isFinished()) {
+      endDeadline(turn, started, DeadlineState::Cancelled);
+    }
+  }
+}
+
+void fireDue(Turn& turn) {
+  for (int fired = 0; fired < firingsPerWake; ++fired) {
+    const Instant moment = turn.instance.wakeAt();
+    if (moment > turn.now) return;
+    const std::uint64_t revision = turn.instance.revision;
+    turn.cause.reset();
+    fireAt(turn, moment);
+    if (turn.instance.revision != revision) offerDeferred(turn);
+  }
+}
+
+void skipDueTimer(Turn& turn) { passTimer(turn, earliestTimer(turn.instance.timers)); }
+
+void skipDeadlineBody(Turn& turn) {
+  std::ranges::min_element(turn.instance.deadlines, {}, [](const StartedDeadline& deadline) {
+    return deadline.bodyOwed ? deadline.dueAt : never;
+  })->bodyOwed = false;
+}
+
+}  // namespace skald::stepping

@@ -1,0 +1,147 @@
+#include "runtime/engine/batch.hpp"
+
+#include <algorithm>
+
+#include "runtime/engine/instance_codec.hpp"
+#include "runtime/engine/jobs/job.hpp"
+
+namespace skald {
+namespace {
+
+/// A wake-up that comes early does no harm, so one that only moves later stays, and so does its index entry.
+Instant wakeToStore(const Row& row, Instant now) {
+  const Instant needed = row.damage ? now + std::chrono::hours{1} : row.instance.wakeAt();
+  return needed == never || row.storedWake <= now ? needed : std::min(needed, row.storedWake);
+}
+
+void describe(Row& row, InstanceWrite& write, Instant now) {
+  const Instance& instance = row.instance;
+  const bool started = instance.run != 0;
+  write.row = {.serial = instance.serial,
+               .address = row.address,
+               .version = instance.version,
+               .state = started ? row.versions->find(instance.version)->states[instance.state].name : std::string{},
+               .status = instance.status(),
+               .revision = instance.revision,
+               .startedAt = started ? instance.startedAt : now,
+               .updatedAt = started ? instance.updatedAt : now,
+               .body = encodeInstance(instance, row.storedParts.get(), write.parts)};
+  row.storedParts = hasParts(instance) ? std::make_unique<Instance>(instance) : nullptr;
+  if (row.index == row.storedIndex) return;
+  std::ranges::copy_if(row.storedIndex, std::back_inserter(write.unindexed),
+                       [&](const IndexEntry& entry) { return std::ranges::count(row.index, entry) == 0; });
+  std::ranges::copy_if(row.index, std::back_inserter(write.indexed),
+                       [&](const IndexEntry& entry) { return std::ranges::count(row.storedIndex, entry) == 0; });
+  row.storedIndex = row.index;
+}
+
+InstanceWrite writeOf(Row& row, Instant now) {
+  InstanceWrite write{.expectedStamp = row.stamp, .audit = std::exchange(row.audit, {})};
+  if (row.damage) {
+    write.row = *row.damagedRow;
+  } else {
+    describe(row, write, now);
+  }
+  write.row.stamp = ++row.stamp;
+  write.row.wakeAt = wakeToStore(row, now);
+  write.wakeMoved = std::exchange(row.storedWake, write.row.wakeAt) != write.row.wakeAt;
+  return write;
+}
+
+struct AddToUnit {
+  Unit& unit;
+
+  void operator()(OutboxRow& row) const { unit.outbox.push_back(std::move(row)); }
+  void operator()(MessagePointer& event) const { unit.events.push_back(std::move(event)); }
+  void operator()(std::unique_ptr<DeadLetter>& letter) const { unit.deadLetters.push_back(std::move(*letter)); }
+  void operator()(RemovedDeadLetter& letter) const { unit.removedDeadLetters.push_back(std::move(letter.id)); }
+  void operator()(std::unique_ptr<Definition>& definition) const { unit.definitions.push_back(std::move(*definition)); }
+};
+
+}  // namespace
+
+OpenBatch::OpenBatch() = default;
+OpenBatch::~OpenBatch() = default;
+
+GroupId OpenBatch::current() {
+  if (current_ == noGroup) current_ = parents_.emplace_back(static_cast<GroupId>(parents_.size()));
+  return current_;
+}
+
+GroupId OpenBatch::rootOf(GroupId group) {
+  while (parents_[group] != group) group = parents_[group] = parents_[parents_[group]];
+  return group;
+}
+
+void OpenBatch::join(GroupId& member) {
+  const GroupId mine = rootOf(current());
+  if (member == noGroup) member = mine;
+  const GroupId theirs = rootOf(member);
+  parents_[std::max(mine, theirs)] = std::min(mine, theirs);
+}
+
+void OpenBatch::use(const RowPointer& row) {
+  if (row->group == noGroup) content_.rows.emplace_back(current(), row);
+  join(row->group);
+}
+
+void OpenBatch::use(const HoldersPointer& holders, bool dependsOnIt) {
+  content_.holders.push_back(holders);
+  if (dependsOnIt) join(holders->group);
+}
+
+void OpenBatch::write(Write write, std::size_t bytes) {
+  bytes_ += bytes;
+  writes_.emplace_back(current(), std::move(write));
+}
+
+void OpenBatch::notify(Notice notice) { content_.notices.emplace_back(current(), std::move(notice)); }
+
+void OpenBatch::finish(std::unique_ptr<Job> job) {
+  bytes_ += job->weight();
+  content_.jobs.emplace_back(current(), std::move(job));
+  current_ = noGroup;
+}
+
+bool OpenBatch::isFull() const {
+  constexpr std::size_t mostJobsOrRows = 4096;
+  constexpr std::size_t mostBytes = std::size_t{32} << 20U;
+  return content_.jobs.size() >= mostJobsOrRows || content_.rows.size() >= mostJobsOrRows || bytes_ >= mostBytes;
+}
+
+SealedBatch OpenBatch::seal(Instant now) {
+  std::vector<Unit>& units = *content_.units;
+  std::vector<GroupId> unitOf(parents_.size());
+  GroupId count = 0;
+  for (GroupId group = 0; group < parents_.size(); ++group) {
+    const GroupId root = rootOf(group);
+    unitOf[group] = root == group ? count++ : unitOf[root];
+  }
+  units.resize(count);
+  content_.writes = !writes_.empty();
+  for (auto& [group, write] : writes_) std::visit(AddToUnit{units[unitOf[group]]}, write);
+  for (auto& [group, job] : content_.jobs) group = unitOf[group];
+  for (auto& [group, notice] : content_.notices) group = unitOf[group];
+  for (auto& [group, row] : content_.rows) {
+    group = unitOf[group];
+    if (!row->changed) continue;
+    units[group].instances.push_back(writeOf(*row, now));
+    content_.writes = true;
+  }
+  return abandon();
+}
+
+SealedBatch OpenBatch::abandon() {
+  for (const auto& [group, row] : content_.rows) {
+    row->group = noGroup;
+    row->changed = false;
+  }
+  for (const HoldersPointer& holders : content_.holders) holders->group = noGroup;
+  parents_.clear();
+  writes_.clear();
+  current_ = noGroup;
+  bytes_ = 0;
+  return std::exchange(content_, {});
+}
+
+}  // namespace skald

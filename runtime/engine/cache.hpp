@@ -1,0 +1,126 @@
+#pragma once
+
+#include <list>
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+#include <unordered_map>
+#include <vector>
+
+#include "runtime/engine/catalog.hpp"
+#include "runtime/engine/store.hpp"
+
+namespace skald {
+
+/// Ties together the jobs of the open batch that depend on one another, as they must be stored as one unit.
+using GroupId = std::uint32_t;
+inline constexpr GroupId noGroup = UINT32_MAX;
+
+/// An instance in memory, with steps that may not be stored yet. Holding a pointer keeps it in the cache.
+struct Row {
+  Address address;
+  bool loaded = false;
+  const Versions* versions = nullptr;
+  Instance instance;
+  std::vector<IndexEntry> index;
+  std::optional<Problem> damage;  // it could not be read, so `damagedRow` stands in for `instance`
+  std::unique_ptr<InstanceRow> damagedRow;
+
+  // As it was last given to the store:
+  std::uint64_t stamp = 0;
+  Instant storedWake = never;
+  std::vector<IndexEntry> storedIndex;
+  std::unique_ptr<Instance> storedParts;
+
+  // In the open batch:
+  GroupId group = noGroup;
+  bool changed = false;
+  std::vector<AuditRecord> audit;
+
+ private:
+  friend class Cache;
+  std::list<std::shared_ptr<Row>>::iterator position_;
+  bool cached_ = false;
+  std::size_t bytes_ = 0;
+  Instant usedAt_;
+};
+
+using RowPointer = std::shared_ptr<Row>;
+
+struct SerialSearch {
+  bool loaded = false;
+  RowPointer row;  // null if there is no such instance
+};
+
+/// The running instances that hold one value: what the store said, and what steps have changed since.
+struct Holders {
+  bool requested = false;
+  bool loaded = false;
+  std::vector<std::string> stored;
+  std::map<std::string, bool> changes;
+  GroupId group = noGroup;
+
+  [[nodiscard]] std::vector<std::string> keys() const;
+};
+
+using HoldersPointer = std::shared_ptr<Holders>;
+
+/// What the engine has in memory of the store. Asking for something that is not there queues its load.
+/// All of it can be dropped at any time but the rows with unstored steps.
+class Cache {
+ public:
+  /// One trip to the store.
+  struct Loading {
+    LoadRequest request;
+    std::vector<RowPointer> rows;
+    std::vector<std::shared_ptr<SerialSearch>> searches;
+    std::vector<HoldersPointer> holders;
+
+    [[nodiscard]] bool empty() const { return rows.empty() && searches.empty() && holders.empty(); }
+  };
+
+  Cache(std::size_t budget, std::uint64_t seed) : budget_{budget}, seed_{seed} {}
+
+  void useCatalog(const Catalog& catalog);
+  void useSerialsFrom(std::uint64_t first) { nextSerial_ = std::max(nextSerial_, first); }
+
+  /// A key that is not stored loads as an absent instance.
+  RowPointer row(const Address& address);
+  [[nodiscard]] RowPointer cachedRow(std::uint64_t serial) const;
+  std::shared_ptr<SerialSearch> search(std::uint64_t serial);
+  HoldersPointer holders(const IndexKey& key, bool load);
+
+  [[nodiscard]] Loading takeWanted() { return std::exchange(wanted_, {}); }
+  void arrive(const Loading& loading, Loaded loaded);
+
+  /// Notes that a row has been used, and how large it is now.
+  void touch(const RowPointer& row, Instant now);
+  /// Evicts finished instances, and the least recently used while over budget.
+  void trim(Instant now);
+  void forget(Row& row);
+  void forgetHolders() { holders_.clear(); }
+  void forgetAll();
+
+ private:
+  struct AddressHash {
+    std::size_t operator()(const Address& address) const;
+  };
+
+  RowPointer add(const Address& address);
+  void fill(const RowPointer& row, std::optional<StoredInstance> stored);
+
+  std::size_t budget_;
+  std::uint64_t seed_;
+  std::uint64_t nextSerial_ = 1;
+  const Catalog* catalog_ = nullptr;
+  std::list<RowPointer> rows_;  // least recently used first
+  std::unordered_map<Address, Row*, AddressHash> byAddress_;
+  std::unordered_map<std::uint64_t, Row*> bySerial_;
+  std::vector<RowPointer> finished_;
+  std::size_t bytes_ = 0;
+  std::map<IndexKey, HoldersPointer> holders_;
+  Loading wanted_;
+};
+
+}  // namespace skald

@@ -1,0 +1,60 @@
+#include "runtime/engine/definitions.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "runtime/core/program_file.hpp"
+
+namespace skald {
+
+Result<std::vector<ProgramPointer>> readDefinitions(const std::vector<Definition>& definitions) {
+  std::vector<ProgramPointer> programs;
+  for (const Definition& definition : definitions) {
+    auto decoded = decodePrograms(definition.bytecode);
+    if (!decoded) {
+      return Problem{"invalid_program", fmt::format("the stored version {} of {} cannot be read: {}",
+                                                    definition.version, definition.saga, decoded.problem().message)};
+    }
+    for (Program& program : *decoded) programs.push_back(std::make_shared<const Program>(std::move(program)));
+  }
+  return programs;
+}
+
+std::vector<ProgramPointer> programsOf(const Catalog& catalog) {
+  std::vector<ProgramPointer> programs;
+  for (const auto& [name, versions] : catalog.sagas()) {
+    programs.insert(programs.end(), versions.programs.begin(), versions.programs.end());
+  }
+  return programs;
+}
+
+Result<Deployment> planDeployment(std::vector<ProgramPointer> stored, const std::vector<ProgramPointer>& offered,
+                                  Instant now) {
+  Deployment deployment;
+  for (const ProgramPointer& program : offered) {
+    if (program->states.empty()) return Problem{"invalid_program", "a program with no saga cannot be hosted"};
+    const auto same = std::ranges::find_if(stored, [&](const ProgramPointer& other) {
+      return other->saga == program->saga && other->version == program->version;
+    });
+    if (same == stored.end()) {
+      stored.push_back(program);
+      deployment.added.push_back(
+          {program->saga, program->version, program->fingerprint, encodePrograms({program.get(), 1}), now});
+    } else if (sameCode(**same, *program)) {
+      *same = program;  // for today's line numbers, and its native code
+    } else if ((*same)->fingerprint != program->fingerprint) {
+      return Problem{
+          "version_changed",
+          fmt::format("version {1} of {0} is already stored, and behaves differently. Its instances depend on it, "
+                      "so it cannot change: write `saga {0} version {2}`, or use another data folder",
+                      program->saga, program->version, program->version + 1)};
+    }
+  }
+  auto catalog = Catalog::make(std::move(stored));
+  if (!catalog) return catalog.problem();
+  deployment.catalog = std::move(*catalog);
+  return deployment;
+}
+
+}  // namespace skald

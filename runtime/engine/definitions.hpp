@@ -1,0 +1,22 @@
+#pragma once
+
+#include <vector>
+
+#include "runtime/engine/catalog.hpp"
+#include "runtime/engine/records.hpp"
+
+namespace skald {
+
+[[nodiscard]] Result<std::vector<ProgramPointer>> readDefinitions(const std::vector<Definition>& definitions);
+[[nodiscard]] std::vector<ProgramPointer> programsOf(const Catalog& catalog);
+
+struct Deployment {
+  std::shared_ptr<const Catalog> catalog;
+  std::vector<Definition> added;
+};
+
+/// What hosting `offered` beside `stored` takes. A stored version never changes, as its instances depend on its tables.
+[[nodiscard]] Result<Deployment> planDeployment(std::vector<ProgramPointer> stored,
+                                                const std::vector<ProgramPointer>& offered, Instant now);
+
+}  // namespace skald

@@ -1,0 +1,282 @@
+#include "runtime/engine/engine.hpp"
+
+#include <fmt/format.h>
+
+#include <set>
+
+#include "runtime/core/limits.hpp"
+#include "runtime/core/value_text.hpp"
+#include "runtime/engine/definitions.hpp"
+#include "runtime/engine/jobs/instance_jobs.hpp"
+#include "runtime/engine/jobs/submission.hpp"
+#include "runtime/engine/jobs/write_job.hpp"
+#include "runtime/engine/pipeline.hpp"
+
+namespace skald {
+namespace {
+
+std::optional<Problem> flawIn(const Message& message) {
+  if (message.data.size() > limits::messageBytes) {
+    return Problem{"too_large", fmt::format("the message's data takes {} bytes, and the limit is {} MiB",
+                                            message.data.size(), limits::messageBytes / limits::mebibyte)};
+  }
+  for (const std::string* text : {&message.type, &message.id, &message.causationId, &message.conversationId,
+                                  &message.traceparent, &message.replyTo, &message.undoes}) {
+    if (text->size() > limits::keyBytes) {
+      return Problem{"invalid_message", fmt::format("a type or an id may take {} bytes at most", limits::keyBytes)};
+    }
+  }
+  std::size_t headerBytes = 0;
+  for (const auto& [name, value] : message.headers) headerBytes += name.size() + value.size() + 4;
+  if (headerBytes > limits::headerBytes) {
+    return Problem{"too_large", fmt::format("the message's headers may take {} bytes at most", limits::headerBytes)};
+  }
+  if (message.replyTo.empty() && (message.type.empty() || message.error)) {
+    return Problem{"invalid_message", "a message needs a `type`, and an error needs `replyTo`"};
+  }
+  return std::nullopt;
+}
+
+Input answerOf(const Submission& submission, Number call) {
+  return Answer{submission.message, call, submission.isReplay()};
+}
+Input resumptionOf(const Submission& submission, Number call) { return Resume{call, submission.message->actor}; }
+
+/// No attempt has this number.
+constexpr std::uint32_t staleAttempt = UINT32_MAX;
+
+}  // namespace
+
+class Engine::Parts {
+ public:
+  Parts(Store& store, EngineOptions options) : link{store, std::move(options)} {}
+
+  StoreLink link;
+  Workspace workspace{link};
+  Outbox outbox{link,
+                {[this](OutboxRow row) { deliverToSaga(std::move(row)); },
+                 [this](const Message& command) { failCall(command, {"its lease ran out", true}); }}};
+  AlarmClock alarmClock{
+      link, [this](std::uint64_t serial, Callback<> done) { pipeline.add(makeWakeJob(serial, std::move(done))); }};
+  Pipeline pipeline{workspace, outbox, alarmClock};
+  bool draining = false;
+
+  void enqueue(Submission submission) {
+    const Message& message = *submission.message;
+    if (message.replyTo.empty()) return pipeline.add(makeMessageJob(std::move(submission)));
+    pipeline.add(makeCallJob(std::move(submission), message.replyTo, answerOf));
+  }
+
+  void takeAnswer(Submission submission) {
+    Message& answer = *submission.message;
+    if (const auto call = senderOf(answer.replyTo)) {
+      if (answer.error && answer.attempt == 0 && link.options.failuresNeedLease) {
+        const std::uint32_t leased = outbox.leasedAttempt(*call);
+        answer.attempt = leased != 0 ? leased : staleAttempt;
+      }
+      submission.done = [this, call, done = std::move(submission.done)](Result<Receipt> receipt) {
+        if (receipt) outbox.answered(*call);
+        done(std::move(receipt));
+      };
+    }
+    enqueue(std::move(submission));
+  }
+
+  /// `stored` are the definitions in the store, if the catalog does not have them yet.
+  void deploy(std::vector<ProgramPointer> stored, std::vector<ProgramPointer> offered, Callback<> done) {
+    auto planned = std::make_shared<std::shared_ptr<const Catalog>>();
+    auto write = [planned, stored = std::move(stored), offered = std::move(offered)](Workspace& space) -> Result<> {
+      auto deployment = planDeployment(space.catalog ? programsOf(*space.catalog) : stored, offered, space.now);
+      if (!deployment) return deployment.problem();
+      for (Definition& definition : deployment->added)
+        space.batch.write(std::make_unique<Definition>(std::move(definition)));
+      *planned = std::move(deployment->catalog);
+      return {};
+    };
+    auto adopt = [this, planned, done = std::move(done)](Result<> result) {
+      if (result) useCatalog(*planned);
+      done(std::move(result));
+    };
+    pipeline.add(std::make_unique<WriteJob>(std::move(write), std::move(adopt), true));
+  }
+
+  /// One operation at a time may have a dead letter, so that two cannot both remove it.
+  template <class T, class Use>
+  void withDeadLetter(const std::string& id, Callback<T> done, Use use) {
+    if (!lettersInUse_.insert(id).second) {
+      return link.answerLater(std::move(done),
+                              Problem{"not_allowed", "the dead letter is being replayed or discarded"});
+    }
+    Callback<T> release = [this, id, done = std::move(done)](Result<T> result) {
+      lettersInUse_.erase(id);
+      done(std::move(result));
+    };
+    link.store.deadLetter(
+        id, link.expect<std::optional<DeadLetter>>([release, use](Result<std::optional<DeadLetter>> letter) {
+          if (!letter) return release(storeUnavailable(letter.problem()));
+          if (!*letter) return release(Problem{"not_found", "there is no dead letter with this id"});
+          use(std::move(**letter), release);
+        }));
+  }
+
+ private:
+  void useCatalog(const std::shared_ptr<const Catalog>& catalog) {
+    // Messages and effects on their way may still point into an earlier one.
+    catalogs_.push_back(catalog);
+    workspace.catalog = catalog;
+    workspace.cache.useCatalog(*catalog);
+    outbox.useCatalog(*catalog);
+    pipeline.restartQueued();
+  }
+
+  void failCall(const Message& command, CallError error) {
+    auto failure = std::make_shared<Message>(Message{.id = command.id,
+                                                     .actor = "system",
+                                                     .replyTo = command.id,
+                                                     .error = std::move(error),
+                                                     .attempt = command.attempt});
+    enqueue({.message = std::move(failure), .done = [](const Result<Receipt>&) {}});
+  }
+
+  void deliverToSaga(OutboxRow row) {
+    auto message = std::make_shared<Message>(*row.message);
+    Callback<Receipt> done = [this, row](const Result<Receipt>& receipt) {
+      outbox.deliveredToSaga(row.key, row.message->weight());
+      if (receipt || row.key.queue.empty() || receipt.problem().code == "store_unavailable") return;
+      failCall(*row.message, {receipt.problem().message, receipt.problem().code == "overloaded"});
+    };
+    enqueue({.message = std::move(message), .done = std::move(done), .outboxRow = std::move(row.key)});
+  }
+
+  std::vector<std::shared_ptr<const Catalog>> catalogs_;
+  std::set<std::string> lettersInUse_;
+};
+
+Engine::Engine(Store& store, EngineOptions options) : parts_{std::make_unique<Parts>(store, std::move(options))} {}
+Engine::~Engine() = default;
+
+void Engine::start(std::vector<ProgramPointer> programs, Callback<> done) {
+  auto opened = [this, programs = std::move(programs), done = std::move(done)](const Result<Opening>& opening) {
+    if (!opening) return done(opening.problem());
+    auto stored = readDefinitions(opening->definitions);
+    if (!stored) return done(stored.problem());
+    parts_->workspace.cache.useSerialsFrom(opening->firstSerial);
+    parts_->deploy(std::move(*stored), programs, done);
+  };
+  parts_->link.store.open(parts_->link.expect<Opening>(std::move(opened)));
+}
+
+void Engine::deploy(std::vector<ProgramPointer> programs, Callback<> done) {
+  parts_->deploy({}, std::move(programs), std::move(done));
+}
+
+const std::shared_ptr<const Catalog>& Engine::catalog() const { return parts_->workspace.catalog; }
+
+void Engine::submit(Message message, Wait wait, Callback<Receipt> done) {
+  StoreLink& link = parts_->link;
+  if (auto flaw = flawIn(message)) return link.answerLater(std::move(done), std::move(*flaw));
+  const bool isAnswer = !message.replyTo.empty();
+  if (!isAnswer && parts_->pipeline.isOverloaded()) {
+    return link.answerLater(std::move(done), Problem{"overloaded", "too many messages are waiting; try again shortly"});
+  }
+  const bool hasOwnId = !message.id.empty();
+  if (!hasOwnId) message.id = isAnswer ? message.replyTo : parts_->workspace.newId();
+  const Instant waitUntil = wait.what == Wait::For::Nothing ? Instant{} : link.now() + wait.timeout;
+  Submission submission{std::make_shared<Message>(std::move(message)), std::move(done), wait.what, waitUntil, hasOwnId};
+  if (isAnswer) return parts_->takeAnswer(std::move(submission));
+  parts_->enqueue(std::move(submission));
+}
+
+Result<Address> Engine::resolve(const Address& address) const {
+  const Versions* versions = catalog()->saga(address.saga);
+  if (versions == nullptr) {
+    std::vector<std::string_view> names;
+    for (const auto& [name, saga] : catalog()->sagas()) names.emplace_back(name);
+    return Problem{"unknown_saga",
+                   fmt::format("there is no saga {}; there are: {}", address.saga, fmt::join(names, ", "))};
+  }
+  const Program& program = versions->current();
+  const auto key = parseKey(program, program.keyType, address.key);
+  if (!key) {
+    return Problem{"not_found", fmt::format("there is no {} with the key {}: its keys are of type {}", program.saga,
+                                            address.key, program.types[program.keyType].name)};
+  }
+  return Address{program.saga, keyText(program, program.keyType, *key)};
+}
+
+void Engine::repair(const Address& address, Repair repair, Callback<Receipt> done) {
+  auto resolved = resolve(address);
+  if (!resolved) return parts_->link.answerLater(std::move(done), resolved.problem());
+  parts_->pipeline.add(makeRepairJob(std::move(*resolved), std::move(repair), std::move(done)));
+}
+
+void Engine::inspect(const Address& address, Callback<InstanceView> done) {
+  auto resolved = resolve(address);
+  if (!resolved) return parts_->link.answerLater(std::move(done), resolved.problem());
+  parts_->pipeline.add(makeInspectJob(std::move(*resolved), std::move(done)));
+}
+
+void Engine::replay(const std::string& deadLetterId, std::string actor, std::optional<std::string> data,
+                    Callback<Receipt> done) {
+  auto use = [this, actor = std::move(actor), data = std::move(data)](DeadLetter letter,
+                                                                      const Callback<Receipt>& replayed) {
+    const bool isCall = letter.kind == DeadLetter::Kind::Command;
+    if (isCall && data) return replayed(Problem{"not_allowed", "a call is delivered again with the data that it had"});
+    auto message = std::make_shared<Message>(std::move(letter.message));
+    if (data) message->data = *data;
+    if (auto flaw = data ? flawIn(*message) : std::nullopt) return replayed(std::move(*flaw));
+    // A saga may decide by who sent a message, so only an edit makes it the operator's.
+    if (isCall || data) message->actor = actor;
+    Submission submission{.message = message, .done = replayed, .deadLetterId = letter.id, .only = letter.address};
+    if (!isCall) return parts_->enqueue(std::move(submission));
+    parts_->pipeline.add(makeCallJob(std::move(submission), message->id, resumptionOf));
+  };
+  parts_->withDeadLetter(deadLetterId, std::move(done), std::move(use));
+}
+
+void Engine::discard(const std::string& deadLetterId, Callback<> done) {
+  parts_->withDeadLetter(deadLetterId, std::move(done), [this](const DeadLetter& letter, const Callback<>& discarded) {
+    auto remove = [id = letter.id](Workspace& workspace) -> Result<> {
+      workspace.batch.write(RemovedDeadLetter{id});
+      return {};
+    };
+    parts_->pipeline.add(std::make_unique<WriteJob>(std::move(remove), discarded, false));
+  });
+}
+
+Engine::Poll Engine::requestWork(const WorkRequest& request, Callback<std::vector<Work>> done) {
+  return parts_->outbox.poll(request, std::move(done));
+}
+
+void Engine::cancel(Poll poll) { parts_->outbox.cancel(poll); }
+bool Engine::extend(const std::string& callId, Duration lease) { return parts_->outbox.extend(callId, lease); }
+
+void Engine::drain() {
+  parts_->draining = true;
+  parts_->outbox.drain();
+  parts_->alarmClock.stop();
+  parts_->link.requestRun();
+}
+
+void Engine::run() {
+  Parts& parts = *parts_;
+  parts.link.beginRun();
+  const Instant now = parts.workspace.now = parts.link.now();
+  if (catalog()) {
+    parts.outbox.run(now);
+    parts.alarmClock.run(now);
+  }
+  parts.pipeline.run();
+  parts.workspace.waiters.expire(parts.draining ? never : now);
+}
+
+Instant Engine::wakeAt() const {
+  if (!catalog()) return never;
+  const Instant earliest =
+      std::min({parts_->outbox.wakeAt(), parts_->alarmClock.wakeAt(), parts_->workspace.waiters.wakeAt()});
+  return std::max(earliest, Instant{});  // "at once" must be a time that a host can subtract from
+}
+
+bool Engine::isIdle() const { return parts_->link.isIdle(); }
+
+}  // namespace skald

@@ -1,0 +1,86 @@
+#include "runtime/engine/jobs/stepper.hpp"
+#include "runtime/engine/jobs/submission.hpp"
+
+namespace skald {
+namespace {
+
+class CallJob final : public Job {
+ public:
+  CallJob(Submission submission, std::string_view callId, CallInput input)
+      : submission_{std::move(submission)}, id_{Uuid::parse(callId)}, sender_{id_ ? senderOf(*id_) : std::nullopt} {
+    if (sender_) input_ = input(submission_, sender_->number);
+  }
+
+  bool prefetch(Workspace& workspace) override {
+    return fetch(workspace) && (!isKnown() || progress_.stepper.prefetch(workspace, *progress_.caller.row, input_));
+  }
+
+  bool execute(Workspace& workspace) override {
+    if (!progress_.result && !(fetch(workspace) && answer(workspace))) return false;
+    if (!progress_.stepper.releaseHeld(workspace)) return false;
+    submission_.settle(workspace, *progress_.result, false);
+    progress_.caller = {};
+    return true;
+  }
+
+  void finish(Workspace& workspace) override {
+    Result<Receipt>& result = *progress_.result;
+    if (!result || submission_.waitFor != Wait::For::Final || result->outcome == Outcome::Rejected) {
+      return submission_.done(std::move(result));
+    }
+    std::vector<Waiters::Watched> watched{{sender_->serial, result->instances.front()}};
+    workspace.waiters.add(std::move(*result), std::move(watched), Wait::For::Final, submission_.waitUntil,
+                          std::move(submission_.done));
+  }
+
+  void restart() override { progress_ = {}; }
+  void fail(Workspace& /*workspace*/, const Problem& problem) override { submission_.done(problem); }
+  [[nodiscard]] std::size_t weight() const override { return submission_.message->weight(); }
+  [[nodiscard]] bool holdsBatchOpen() const override { return progress_.stepper.isReleasing(); }
+
+ private:
+  struct Progress {
+    RowBySerial caller;
+    Stepper stepper;
+    std::optional<Result<Receipt>> result;
+  };
+
+  bool fetch(Workspace& workspace) { return !sender_ || progress_.caller.fetch(workspace, sender_->serial); }
+
+  [[nodiscard]] bool isKnown() const {
+    const Row* row = progress_.caller.row.get();
+    return row != nullptr && (row->damage || (row->instance.run != 0 && row->instance.idOf(sender_->number) == *id_));
+  }
+
+  bool answer(Workspace& workspace) {
+    if (!isKnown()) {
+      progress_.result = Problem{"unknown_call", "no call with this id has been made"};
+      return true;
+    }
+    const RowPointer& row = progress_.caller.row;
+    auto decision = progress_.stepper.advance(workspace, row, input_);
+    if (!decision) return false;
+    if (decision->refused) {
+      progress_.result = std::move(*decision->error);
+    } else {
+      Receipt receipt{.id = submission_.message->id, .outcome = decision->outcome, .error = std::move(decision->error)};
+      receipt.instances.push_back(outcomeAt(*row, decision->outcome));
+      progress_.result = std::move(receipt);
+    }
+    return true;
+  }
+
+  Submission submission_;
+  std::optional<Uuid> id_;
+  std::optional<Sender> sender_;
+  Input input_;
+  Progress progress_;
+};
+
+}  // namespace
+
+std::unique_ptr<Job> makeCallJob(Submission submission, std::string_view callId, CallInput input) {
+  return std::make_unique<CallJob>(std::move(submission), callId, input);
+}
+
+}  // namespace skald

@@ -1,0 +1,236 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <list>
+
+#include "runtime/engine/effects.hpp"
+#include "runtime/engine/jobs/routing.hpp"
+#include "runtime/engine/jobs/stepper.hpp"
+#include "runtime/engine/jobs/submission.hpp"
+
+namespace skald {
+namespace {
+
+constexpr std::size_t targetsLoadedAhead = 1024;
+constexpr std::size_t holdersRemembered = 100;
+
+/// The message's way into one saga.
+struct Leg {
+  Destination destination;
+  RowPointer row;  // the instance, or the waiting room
+  HoldersPointer holders;
+  RowPointer likelyHolder;
+  // With a lookup, once the job has come to this leg:
+  std::optional<std::vector<std::string>> targets;
+  std::list<RowPointer> upcoming;
+  std::size_t requested = 0;
+};
+
+/// The outcome overall is the best that any instance gave.
+int rankOf(Outcome outcome) {
+  constexpr std::array ranks{0, 2, 1, 4, 3};  // applied, deferred, duplicate, rejected, ignored
+  return ranks.at(static_cast<std::size_t>(outcome));
+}
+
+class MessageJob final : public Job {
+ public:
+  explicit MessageJob(Submission submission) : submission_{std::move(submission)} {}
+
+  bool prefetch(Workspace& workspace) override {
+    plan(workspace);
+    bool ready = true;
+    for (Leg& leg : progress_.legs) ready = prefetch(workspace, leg) && ready;
+    return ready;
+  }
+
+  bool execute(Workspace& workspace) override {
+    plan(workspace);
+    // Waiting for all first keeps the steps of several sagas in one unit.
+    if (!std::ranges::all_of(progress_.legs, isLoaded)) return false;
+    for (; progress_.nextLeg < progress_.legs.size(); ++progress_.nextLeg) {
+      if (!progress_.stepper.releaseHeld(workspace) || !travel(workspace, progress_.legs[progress_.nextLeg]))
+        return false;
+    }
+    if (!progress_.stepper.releaseHeld(workspace)) return false;
+    conclude(workspace);
+    return true;
+  }
+
+  void finish(Workspace& workspace) override {
+    Result<Receipt>& result = progress_.result;
+    const bool waits =
+        submission_.waitFor == Wait::For::Final || (submission_.waitFor == Wait::For::Reply && isCommand_);
+    if (!result || !waits || result->error) return submission_.done(std::move(result));
+    workspace.waiters.add(std::move(*result), std::move(progress_.watched), submission_.waitFor, submission_.waitUntil,
+                          std::move(submission_.done));
+  }
+
+  void restart() override { progress_ = {}; }
+  void fail(Workspace& /*workspace*/, const Problem& problem) override { submission_.done(problem); }
+  [[nodiscard]] std::size_t weight() const override { return submission_.message->weight(); }
+  [[nodiscard]] bool holdsBatchOpen() const override { return progress_.stepper.isReleasing(); }
+
+ private:
+  struct Progress {
+    bool planned = false;
+    std::vector<Leg> legs;
+    std::size_t nextLeg = 0;
+    Stepper stepper;
+    std::vector<std::pair<Address, Problem>> refusals;
+    bool recorded = false;  // some row has given it an outcome
+    Result<Receipt> result;
+    std::vector<Waiters::Watched> watched;
+  };
+
+  static bool isLoaded(const Leg& leg) { return leg.row->loaded && (!leg.holders || leg.holders->loaded); }
+
+  void plan(Workspace& workspace) {
+    if (std::exchange(progress_.planned, true)) return;
+    Message& message = *submission_.message;
+    progress_.result->id = message.id;
+    const Catalog::Topic* topic = workspace.catalog->topic(message.type);
+    if (topic == nullptr) {
+      progress_.refusals.emplace_back(Address{}, unknownType(*workspace.catalog, message.type));
+      return;
+    }
+    message.type = topic->wireName;
+    isCommand_ = topic->kind == MessageKind::Command;
+    isReply_ = topic->kind == MessageKind::Reply;
+    for (const Catalog::Listener& listener : topic->listeners) {
+      const std::string& saga = listener.saga->current().saga;
+      if (!submission_.only.saga.empty() && submission_.only.saga != saga) continue;
+      auto destination = route(listener, submission_.message);
+      if (!destination) {
+        progress_.refusals.emplace_back(Address{saga}, destination.problem());
+        continue;
+      }
+      Leg& leg = progress_.legs.emplace_back(Leg{std::move(*destination)});
+      leg.destination.arrival.replayed = submission_.isReplay();
+      leg.row = workspace.cache.row(leg.destination.address);
+      if (leg.destination.lookup) leg.holders = workspace.cache.holders(*leg.destination.lookup, true);
+    }
+  }
+
+  bool prefetch(Workspace& workspace, Leg& leg) {
+    if (!isLoaded(leg)) return false;
+    if (!leg.holders) return progress_.stepper.prefetch(workspace, keyed(leg), leg.destination.arrival);
+    // A guess: who holds the value may change before the job's turn comes.
+    if (leg.holders->stored.size() == 1) {
+      leg.likelyHolder = workspace.cache.row({leg.destination.lookup->saga, leg.holders->stored.front()});
+    }
+    return true;
+  }
+
+  static Row& keyed(const Leg& leg) {
+    if (leg.row->instance.key.isNone()) leg.row->instance.key = leg.destination.key;
+    return *leg.row;
+  }
+
+  bool travel(Workspace& workspace, Leg& leg) {
+    if (leg.holders && !leg.targets) leg.targets = targetsOf(leg);
+    if (!leg.targets || leg.targets->empty()) {
+      if (leg.holders) workspace.batch.use(leg.holders, true);
+      keyed(leg);
+      return deliver(workspace, leg.row, leg.destination.arrival);
+    }
+    while (leg.requested < leg.targets->size() || !leg.upcoming.empty()) {
+      for (; leg.requested < leg.targets->size() && leg.upcoming.size() < targetsLoadedAhead; ++leg.requested) {
+        leg.upcoming.push_back(workspace.cache.row({leg.destination.lookup->saga, (*leg.targets)[leg.requested]}));
+      }
+      if (!progress_.stepper.releaseHeld(workspace) || !leg.upcoming.front()->loaded || workspace.batch.isFull() ||
+          !deliver(workspace, leg.upcoming.front(), leg.destination.arrival)) {
+        return false;
+      }
+      leg.upcoming.pop_front();
+    }
+    rememberTargets(workspace, leg);
+    return true;
+  }
+
+  /// A repeat goes where it went before, whoever holds the value now. None means that it is for the waiting room.
+  [[nodiscard]] std::vector<std::string> targetsOf(const Leg& leg) const {
+    if (!submission_.only.key.empty()) return {submission_.only.key};
+    const Marker* marker = leg.row->instance.markers.find(submission_.message->id);
+    const bool getsPast = marker != nullptr && marker->outcome == Outcome::Rejected && submission_.isReplay();
+    return marker != nullptr && !getsPast ? marker->holders : leg.holders->keys();
+  }
+
+  void rememberTargets(Workspace& workspace, Leg& leg) const {
+    auto& markers = leg.row->instance.markers;
+    const Marker* marker = markers.find(submission_.message->id);
+    if (!submission_.hasOwnId || leg.row->damage || (marker != nullptr && !marker->holders.empty())) return;
+    leg.targets->resize(std::min(leg.targets->size(), holdersRemembered));
+    markers.set(submission_.message->id, {.holders = std::move(*leg.targets)});
+    workspace.batch.use(leg.row);
+    leg.row->changed = true;
+  }
+
+  bool deliver(Workspace& workspace, const RowPointer& row, const Arrival& arrival) {
+    auto decision = progress_.stepper.advance(workspace, row, arrival);
+    if (!decision) return false;
+    if (decision->refused) {
+      progress_.refusals.emplace_back(row->address, std::move(*decision->error));
+    } else {
+      report(*row, *decision);
+    }
+    return true;
+  }
+
+  void report(const Row& row, Decision& decision) {
+    Receipt& receipt = *progress_.result;
+    if (!std::exchange(progress_.recorded, true) || rankOf(decision.outcome) < rankOf(receipt.outcome)) {
+      receipt.outcome = decision.outcome;
+      receipt.error = std::move(decision.error);
+      receipt.earlier = decision.earlier ? std::optional{decision.earlier->outcome} : std::nullopt;
+    }
+    if (const Marker* marker = isCommand_ ? row.instance.markers.find(receipt.id) : nullptr)
+      receipt.response = marker->response;
+
+    InstanceOutcome outcome = outcomeAt(row, decision.outcome);
+    const Outcome effective = decision.earlier ? decision.earlier->outcome : decision.outcome;
+    const bool mayStart = effective == Outcome::Deferred && !row.instance.key.isNone();
+    if (submission_.waitFor != Wait::For::Nothing && (outcome.status != Status::Absent || mayStart)) {
+      progress_.watched.push_back({row.instance.serial, outcome});
+    }
+    if (decision.earlier) {
+      outcome.state = std::move(decision.earlier->state);
+      outcome.status = decision.earlier->status;
+      outcome.revision = decision.earlier->revision;
+    }
+    if (outcome.status != Status::Absent) receipt.instances.push_back(std::move(outcome));
+  }
+
+  /// The sender is refused only if nothing took the message. Otherwise it cannot be asked to correct it, so each saga
+  /// that it does not fit gets a dead letter.
+  void conclude(Workspace& workspace) {
+    const Message& message = *submission_.message;
+    if (!progress_.recorded && !progress_.refusals.empty()) {
+      progress_.result = std::move(progress_.refusals.front().second);
+    } else if (!progress_.recorded) {
+      progress_.result->outcome = Outcome::Rejected;
+      progress_.result->error =
+          isReply_ ? Problem{"ambiguous_reply", fmt::format("{} needs `replyTo`, the id of its call", message.type)}
+                   : Problem{"not_handled", fmt::format("no saga handles {}", message.type)};
+      bury(workspace, {}, message, *progress_.result->error);
+    } else {
+      for (auto& [address, problem] : progress_.refusals)
+        bury(workspace, std::move(address), message, std::move(problem));
+    }
+    submission_.settle(workspace, progress_.result, isCommand_);
+    progress_.legs.clear();
+  }
+
+  Submission submission_;
+  bool isCommand_ = false;
+  bool isReply_ = false;
+  Progress progress_;
+};
+
+}  // namespace
+
+std::unique_ptr<Job> makeMessageJob(Submission submission) {
+  return std::make_unique<MessageJob>(std::move(submission));
+}
+
+}  // namespace skald

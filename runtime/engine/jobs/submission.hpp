@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+
+#include "runtime/engine/jobs/job.hpp"
+#include "runtime/engine/workspace.hpp"
+
+namespace skald {
+
+/// A message that the engine has taken, where it came from, and who is waiting to hear what became of it.
+struct Submission {
+  std::shared_ptr<Message> message;
+  Callback<Receipt> done;
+  Wait::For waitFor = Wait::For::Nothing;
+  Instant waitUntil;
+  bool hasOwnId = true;  // else nobody can repeat it
+
+  std::optional<OutboxKey> outboxRow;  // from a hosted saga: the row to remove
+  std::string deadLetterId;            // a replay: the dead letter to remove
+  Address only;                        // a replay: the saga and key that refused it, as far as known
+
+  [[nodiscard]] bool isReplay() const { return !deadLetterId.empty(); }
+
+  /// Ends its life at its source, in the unit that records its outcome. A hosted saga cannot correct what it sent, so
+  /// its refused event or answer becomes a dead letter; its refused command stays until its call has been failed.
+  void settle(Workspace& workspace, const Result<Receipt>& result, bool isCommand) const;
+};
+
+/// Routes an event, a command or a reply that has no call's id.
+[[nodiscard]] std::unique_ptr<Job> makeMessageJob(Submission submission);
+
+/// Takes what `input` makes of the submission to the instance that made the call `callId`.
+using CallInput = Input (*)(const Submission&, Number call);
+[[nodiscard]] std::unique_ptr<Job> makeCallJob(Submission submission, std::string_view callId, CallInput input);
+
+}  // namespace skald

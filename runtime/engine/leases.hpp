@@ -1,0 +1,70 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "runtime/core/mix.hpp"
+#include "runtime/engine/records.hpp"
+
+namespace skald {
+
+[[nodiscard]] inline std::optional<Sender> senderOf(std::string_view id) {
+  const auto uuid = Uuid::parse(id);
+  return uuid ? senderOf(*uuid) : std::nullopt;
+}
+
+/// A command that a worker has.
+struct Lease {
+  MessagePointer command;
+  Instant endsAt;
+  bool withdrawn = false;        // its call no longer waits for this delivery, so running out is no failure
+  std::vector<OutboxKey> undos;  // held back until the worker has answered or the lease has run out
+};
+
+/// Leases live in memory alone: after a restart, every command in the outbox is offered again.
+class Leases {
+ public:
+  void grant(Sender call, MessagePointer command, Instant endsAt) {
+    Lease& lease = leases_[call];
+    lease = {std::move(command), endsAt, false, std::move(lease.undos)};
+    wakeAt_ = std::min(wakeAt_, endsAt);
+  }
+
+  [[nodiscard]] Lease* find(Sender call) {
+    const auto found = leases_.find(call);
+    return found == leases_.end() ? nullptr : &found->second;
+  }
+
+  Lease take(Sender call) { return std::move(leases_.extract(call).mapped()); }
+
+  /// Nearly all leases end by an answer, so they are not kept in order, but swept now and then.
+  std::vector<Lease> takeExpired(Instant now) {
+    constexpr Duration leastBetweenSweeps = std::chrono::milliseconds{20};
+    std::vector<Lease> expired;
+    if (now < wakeAt_) return expired;
+    wakeAt_ = never;
+    std::erase_if(leases_, [&](auto& entry) {
+      if (entry.second.endsAt > now) {
+        wakeAt_ = std::min(wakeAt_, std::max(entry.second.endsAt, now + leastBetweenSweeps));
+        return false;
+      }
+      expired.push_back(entry.second);
+      return true;
+    });
+    return expired;
+  }
+
+  [[nodiscard]] Instant wakeAt() const { return wakeAt_; }
+
+ private:
+  struct Hash {
+    std::size_t operator()(Sender sender) const { return mix(sender.serial << 20U, sender.number); }
+  };
+
+  std::unordered_map<Sender, Lease, Hash> leases_;
+  Instant wakeAt_ = never;
+};
+
+}  // namespace skald

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "runtime/core/versions.hpp"
+#include "runtime/engine/records.hpp"
+
+// Finding instances by their `unique` and `indexed` fields.
+
+namespace skald {
+
+[[nodiscard]] bool hasLookups(const Versions& versions);
+[[nodiscard]] IndexKey indexKeyOf(const Program& program, SlotId slot, const Value& value);
+[[nodiscard]] std::vector<IndexEntry> indexEntriesOf(const Versions& versions, const Instance& instance);
+
+/// Whether some message waits for an instance to take a value of this field.
+[[nodiscard]] bool isAwaited(const Versions& versions, std::string_view field);
+
+/// A waiting room holds and remembers the messages that are routed by one value. It is stored as an absent instance
+/// of the "saga" `Order.tracking`, which no real saga can be called.
+[[nodiscard]] inline Address waitingRoomOf(const IndexKey& key) { return {key.saga + "." + key.field, key.value}; }
+[[nodiscard]] inline std::string_view sagaOf(const Address& address) {
+  return std::string_view{address.saga}.substr(0, address.saga.find('.'));
+}
+[[nodiscard]] inline bool isWaitingRoom(const Address& address) {
+  return sagaOf(address).size() != address.saga.size();
+}
+
+}  // namespace skald

@@ -1,0 +1,180 @@
+#include "runtime/engine/pipeline.hpp"
+
+#include <algorithm>
+
+namespace skald {
+namespace {
+
+constexpr std::size_t jobsPerRun = 512;  // then the host gets to serve its sockets
+constexpr std::size_t jobsPrefetched = 4096;
+
+struct Announce {
+  Workspace& workspace;
+
+  void operator()(const notice::Responded& responded) const { workspace.waiters.responded(responded); }
+  void operator()(const notice::Breached& event) const {
+    workspace.link.observer().breached(event.address, event.breach);
+  }
+  void operator()(const effect::Reached& reached) const { workspace.link.observer().reached(reached); }
+};
+
+}  // namespace
+
+void Pipeline::add(std::unique_ptr<Job> job) {
+  queuedBytes_ += job->weight();
+  queue_.push_back({std::move(job)});
+  workspace_.link.requestRun();
+}
+
+void Pipeline::restartQueued() {
+  for (Queued& queued : queue_) {
+    queued.job->restart();
+    queued.prefetched = false;
+  }
+  prefetchFrom_ = 0;
+}
+
+bool Pipeline::isOverloaded() const {
+  const EngineOptions& options = workspace_.link.options;
+  return queue_.size() >= options.queuedMessages || queuedBytes_ >= options.queuedBytes;
+}
+
+void Pipeline::run() {
+  executeReady();
+  prefetch();
+  // The load goes first, so that its jobs can be executed while the commit syncs.
+  load();
+  commit();
+  workspace_.cache.trim(workspace_.now);
+}
+
+void Pipeline::executeReady() {
+  for (std::size_t executed = 0; !queue_.empty() && !behindBarrier_; ++executed) {
+    Job& job = *queue_.front().job;
+    if (workspace_.batch.isFull() && !job.holdsBatchOpen()) return;
+    if (executed == jobsPerRun) return workspace_.link.requestRun();
+    if (!job.execute(workspace_)) return;
+    behindBarrier_ = job.isBarrier();
+    queuedBytes_ -= job.weight();
+    workspace_.batch.finish(std::move(queue_.front().job));
+    queue_.pop_front();
+    if (prefetchFrom_ > 0) --prefetchFrom_;
+  }
+}
+
+void Pipeline::prefetch() {
+  if (behindBarrier_) return;
+  // The first job has just asked for what it needs, and may be half done.
+  const std::size_t end = std::min(queue_.size(), jobsPrefetched);
+  for (prefetchFrom_ = std::max<std::size_t>(prefetchFrom_, 1); prefetchFrom_ < end; ++prefetchFrom_) {
+    Queued& queued = queue_[prefetchFrom_];
+    if (!queued.prefetched) queued.prefetched = queued.job->prefetch(workspace_);
+  }
+}
+
+void Pipeline::load() {
+  Cache::Loading loading = workspace_.cache.takeWanted();
+  if (loading.empty()) return;
+  LoadRequest request = std::move(loading.request);
+  auto arrived = [this, loading = std::move(loading)](Result<Loaded> loaded) {
+    if (!loaded) return failEverything(loaded.problem());
+    workspace_.cache.arrive(loading, std::move(*loaded));
+    prefetchFrom_ = 0;
+  };
+  workspace_.link.store.load(std::move(request), workspace_.link.expect<Loaded>(std::move(arrived)));
+}
+
+void Pipeline::commit() {
+  if (committing_ || workspace_.batch.empty() || (!queue_.empty() && queue_.front().job->holdsBatchOpen())) return;
+  committing_ = workspace_.batch.seal(workspace_.now);
+  std::vector<Unit>& units = *committing_->units;
+  if (!committing_->writes) {
+    workspace_.link.requestRun();
+    return settle(std::vector(units.size(), CommitStatus::Ok));
+  }
+  outbox_.prepare(units);
+  auto committed = [this](const Result<std::vector<CommitStatus>>& statuses) {
+    if (statuses) return settle(*statuses);
+    SealedBatch lost = *std::exchange(committing_, std::nullopt);
+    for (const auto& [unit, job] : lost.jobs) job->fail(workspace_, storeUnavailable(statuses.problem()));
+    failEverything(statuses.problem());
+  };
+  workspace_.link.store.commit(committing_->units, workspace_.link.expect<std::vector<CommitStatus>>(committed));
+}
+
+void Pipeline::settle(const std::vector<CommitStatus>& statuses) {
+  SealedBatch batch = *std::exchange(committing_, std::nullopt);
+  release(batch, statuses);
+  if (std::ranges::count(statuses, CommitStatus::Ok) != std::ssize(statuses)) retry(std::move(batch), statuses);
+}
+
+void Pipeline::release(SealedBatch& batch, const std::vector<CommitStatus>& statuses) {
+  const std::vector<Unit>& units = *batch.units;
+  const auto isStored = [&](std::size_t unit) { return statuses[unit] == CommitStatus::Ok; };
+  Observer& observer = workspace_.link.observer();
+  for (std::size_t unit = 0; unit < units.size(); ++unit) {
+    if (!isStored(unit)) continue;
+    outbox_.stored(units[unit]);
+    observer.committed(units[unit]);
+  }
+  // Jobs go before the waiters hear of the batch, so that one that begins to wait misses nothing.
+  for (const auto& [unit, job] : batch.jobs) {
+    if (!isStored(unit)) continue;
+    if (job->isBarrier()) behindBarrier_ = false;
+    job->finish(workspace_);
+  }
+  for (const auto& [unit, notice] : batch.notices) {
+    if (isStored(unit)) std::visit(Announce{workspace_}, notice);
+  }
+  for (std::size_t unit = 0; unit < units.size(); ++unit) {
+    if (!isStored(unit)) continue;
+    for (const InstanceWrite& write : units[unit].instances) {
+      alarmClock_.expect(write.row.wakeAt);
+      workspace_.waiters.stored(write);
+    }
+  }
+  workspace_.waiters.answerReplied();
+  for (const auto& [unit, row] : batch.rows) workspace_.cache.touch(row, workspace_.now);
+}
+
+/// The open batch may build on a unit that failed, so it starts again too. Markers make that safe even if the unit was
+/// stored after all.
+void Pipeline::retry(SealedBatch failed, const std::vector<CommitStatus>& statuses) {
+  SealedBatch open = workspace_.batch.abandon();
+  std::vector<Queued> again;
+  for (auto& [unit, job] : failed.jobs) {
+    if (statuses[unit] != CommitStatus::Ok) again.push_back({std::move(job)});
+  }
+  for (auto& [group, job] : open.jobs) again.push_back({std::move(job)});
+  for (const Queued& queued : again) queuedBytes_ += queued.job->weight();
+  queue_.insert(queue_.begin(), std::make_move_iterator(again.begin()), std::make_move_iterator(again.end()));
+  restartQueued();
+  behindBarrier_ = false;
+
+  for (const auto& [unit, row] : failed.rows) {
+    if (statuses[unit] != CommitStatus::Ok) workspace_.cache.forget(*row);
+  }
+  for (const auto& [group, row] : open.rows) workspace_.cache.forget(*row);
+  workspace_.cache.forgetHolders();
+  if (std::ranges::count(statuses, CommitStatus::Unknown) > 0) {
+    outbox_.resynchronise(workspace_.now);
+    alarmClock_.expect(workspace_.now);
+  }
+}
+
+void Pipeline::failEverything(const Problem& cause) {
+  const Problem problem = storeUnavailable(cause);
+  SealedBatch open = workspace_.batch.abandon();
+  std::deque<Queued> queued = std::exchange(queue_, {});
+  queuedBytes_ = 0;
+  prefetchFrom_ = 0;
+  behindBarrier_ = false;
+  workspace_.cache.forgetAll();
+  const Instant later = workspace_.link.now() + pauseAfterTrouble;
+  outbox_.resynchronise(later);
+  alarmClock_.pauseUntil(later);
+  for (const auto& [group, job] : open.jobs) job->fail(workspace_, problem);
+  for (const Queued& each : queued) each.job->fail(workspace_, problem);
+}
+
+}  // namespace skald

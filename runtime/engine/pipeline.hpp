@@ -1,0 +1,52 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+
+#include "runtime/engine/alarm_clock.hpp"
+#include "runtime/engine/jobs/job.hpp"
+#include "runtime/engine/outbox.hpp"
+#include "runtime/engine/workspace.hpp"
+
+namespace skald {
+
+/// Takes jobs through load, execute, commit and finish. One batch is with the store while the next is being executed,
+/// and a batch is committed as soon as the store is free: batches grow with the load, and nothing waits for a timer.
+class Pipeline {
+ public:
+  Pipeline(Workspace& workspace, Outbox& outbox, AlarmClock& alarmClock)
+      : workspace_{workspace}, outbox_{outbox}, alarmClock_{alarmClock} {}
+
+  void add(std::unique_ptr<Job> job);
+  /// Makes queued jobs look at the catalog and the cache afresh.
+  void restartQueued();
+  void run();
+
+  [[nodiscard]] bool isOverloaded() const;
+
+ private:
+  struct Queued {
+    std::unique_ptr<Job> job;
+    bool prefetched = false;
+  };
+
+  void executeReady();
+  void prefetch();
+  void load();
+  void commit();
+  void settle(const std::vector<CommitStatus>& statuses);
+  void release(SealedBatch& batch, const std::vector<CommitStatus>& statuses);
+  void retry(SealedBatch failed, const std::vector<CommitStatus>& statuses);
+  void failEverything(const Problem& cause);
+
+  Workspace& workspace_;
+  Outbox& outbox_;
+  AlarmClock& alarmClock_;
+  std::deque<Queued> queue_;
+  std::size_t queuedBytes_ = 0;
+  std::size_t prefetchFrom_ = 0;
+  std::optional<SealedBatch> committing_;
+  bool behindBarrier_ = false;
+};
+
+}  // namespace skald

@@ -1,0 +1,78 @@
+#include "runtime/engine/waiters.hpp"
+
+#include <algorithm>
+
+namespace skald {
+
+void Waiters::add(Receipt receipt, std::vector<Watched> watched, Wait::For what, Instant deadline,
+                  Callback<Receipt> done) {
+  const auto unfinished =
+      std::ranges::count_if(watched, [](const Watched& one) { return !isFinished(one.latest.status); });
+  Waiter waiter{std::move(receipt), std::move(watched), static_cast<std::size_t>(unfinished), what, std::move(done)};
+  const bool satisfied =
+      what == Wait::For::Final ? waiter.unfinished == 0 : waiter.receipt.response || waiter.watched.empty();
+  if (satisfied) return answer(waiter);
+  const auto position = waiters_.emplace_hint(waiters_.end(), deadline, std::move(waiter));
+  for (std::size_t index = 0; index < position->second.watched.size(); ++index) {
+    bySerial_.emplace(position->second.watched[index].serial, Watch{position, index});
+  }
+}
+
+void Waiters::stored(const InstanceWrite& write) {
+  std::vector<Position> satisfied;
+  const auto [first, last] = bySerial_.equal_range(write.row.serial);
+  for (auto watch = first; watch != last; ++watch) {
+    Waiter& waiter = watch->second.waiter->second;
+    InstanceOutcome& latest = waiter.watched[watch->second.watched].latest;
+    // The records, not the row: a reusable key may have started its next run since.
+    for (const AuditRecord& record : write.audit) {
+      if (isFinished(latest.status) || record.revision <= latest.revision) continue;
+      latest.state = record.to;
+      latest.status = record.status;
+      latest.revision = record.revision;
+      if (isFinished(record.status) && --waiter.unfinished == 0 && waiter.what == Wait::For::Final) {
+        satisfied.push_back(watch->second.waiter);
+      }
+    }
+  }
+  for (const auto position : satisfied) release(position);
+}
+
+void Waiters::responded(const notice::Responded& notice) {
+  const auto [first, last] = bySerial_.equal_range(notice.serial);
+  for (auto watch = first; watch != last; ++watch) {
+    Waiter& waiter = watch->second.waiter->second;
+    if (waiter.receipt.id != notice.requestId || waiter.receipt.response) continue;
+    waiter.receipt.response = notice.response;
+    if (waiter.what == Wait::For::Reply) replied_.push_back(watch->second.waiter);
+  }
+}
+
+void Waiters::answerReplied() {
+  for (const auto position : std::exchange(replied_, {})) release(position);
+}
+
+void Waiters::expire(Instant now) {
+  while (!waiters_.empty() && waiters_.begin()->first <= now) {
+    waiters_.begin()->second.receipt.timedOut = true;
+    release(waiters_.begin());
+  }
+}
+
+void Waiters::answer(Waiter& waiter) {
+  waiter.receipt.instances.clear();
+  for (Watched& one : waiter.watched) {
+    if (one.latest.status != Status::Absent) waiter.receipt.instances.push_back(std::move(one.latest));
+  }
+  waiter.done(std::move(waiter.receipt));
+}
+
+void Waiters::release(Position position) {
+  for (const Watched& one : position->second.watched) {
+    const auto [first, last] = bySerial_.equal_range(one.serial);
+    bySerial_.erase(std::find_if(first, last, [&](const auto& watch) { return watch.second.waiter == position; }));
+  }
+  answer(waiters_.extract(position).mapped());
+}
+
+}  // namespace skald

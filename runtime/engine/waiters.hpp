@@ -1,0 +1,53 @@
+#pragma once
+
+#include <map>
+#include <unordered_map>
+#include <vector>
+
+#include "runtime/engine/batch.hpp"
+#include "runtime/engine/engine.hpp"
+
+namespace skald {
+
+/// Senders whose receipt is held until their instances end, or until their command is answered.
+class Waiters {
+ public:
+  struct Watched {
+    std::uint64_t serial = 0;
+    InstanceOutcome latest;
+  };
+
+  /// Answers at once if there is nothing to wait for.
+  void add(Receipt receipt, std::vector<Watched> watched, Wait::For what, Instant deadline, Callback<Receipt> done);
+
+  // For each batch, in this order, so that a receipt has both the response and the state that gave it.
+  void responded(const notice::Responded& notice);
+  void stored(const InstanceWrite& write);
+  void answerReplied();
+
+  void expire(Instant now);
+  [[nodiscard]] Instant wakeAt() const { return waiters_.empty() ? never : waiters_.begin()->first; }
+
+ private:
+  struct Waiter {
+    Receipt receipt;
+    std::vector<Watched> watched;
+    std::size_t unfinished = 0;
+    Wait::For what = Wait::For::Final;
+    Callback<Receipt> done;
+  };
+  using Position = std::multimap<Instant, Waiter>::iterator;
+  struct Watch {
+    Position waiter;
+    std::size_t watched = 0;
+  };
+
+  static void answer(Waiter& waiter);
+  void release(Position position);
+
+  std::multimap<Instant, Waiter> waiters_;  // by deadline
+  std::unordered_multimap<std::uint64_t, Watch> bySerial_;
+  std::vector<Position> replied_;
+};
+
+}  // namespace skald

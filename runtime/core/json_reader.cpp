@@ -124,9 +124,8 @@ class JsonReader {
     thread_local simdjson::ondemand::parser parser;
     thread_local std::string buffer;
     // Inside brackets a lone scalar reads like any other value, and a token follows every value.
-    buffer.reserve(json.size() + 2 + simdjson::SIMDJSON_PADDING);
-    buffer.assign(1, '[').append(json).push_back(']');
-    document_ = parsedOrFail(parser.iterate(std::string_view{buffer}, buffer.capacity()));
+    buffer.assign(1, '[').append(json).append(1, ']').append(simdjson::SIMDJSON_PADDING, ' ');
+    document_ = parsedOrFail(parser.iterate(buffer.data(), json.size() + 2, buffer.size()));
     std::optional<Value> result;
     for (auto element : parsedOrFail(document_.get_array())) {
       JsonNode node = parsedOrFail(element);

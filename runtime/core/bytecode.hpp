@@ -57,7 +57,7 @@ enum class Op : std::uint8_t {
   Call,        // call site a: r[b] is the command, r[b+1] what the undo captures, r[b+2] the limit or none
   Commit,
   // These end the handler, through any actions that it is inside. r[b] is the reason, or none.
-  Goto,        // to state a
+  Goto,        // to state a; c numbers it for traces
   Compensate,  // by rollback a
   Reject,
 };

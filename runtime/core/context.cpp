@@ -31,7 +31,9 @@ void Context::call(SiteId /*site*/, const Value& /*data*/, const Value& /*captur
 }
 void Context::commit() { failWithoutInstance("`commit`"); }
 
-void Context::goTo(StateId /*state*/, const Value& /*reason*/) { failWithoutInstance("`goto`"); }
+void Context::goTo(StateId /*state*/, const Value& /*reason*/, std::uint32_t /*jump*/) {
+  failWithoutInstance("`goto`");
+}
 void Context::compensate(RollbackId /*rollback*/, const Value& /*reason*/) { failWithoutInstance("`compensate`"); }
 void Context::reject(const Value& /*reason*/) { failWithoutInstance("`reject`"); }
 

@@ -34,7 +34,7 @@ class Context {
   virtual void commit();
 
   // After one of these, the code must call `endHandler` and return at once, as must each action that it is inside.
-  virtual void goTo(StateId state, const Value& reason);
+  virtual void goTo(StateId state, const Value& reason, std::uint32_t jump);
   virtual void compensate(RollbackId rollback, const Value& reason);
   virtual void reject(const Value& reason);
 

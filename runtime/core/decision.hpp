@@ -85,7 +85,7 @@ struct Reached {
     Start,      // `starts[index]`
     Timer,      // timer `index` of `state`
     Deadline,   // `deadlines[index]` was breached
-    Goto,       // the entry or body that is function `index` went to `state`
+    Goto,       // the `goto` with the number `index` went to `state`
     Rollback,   // `rollbacks[index]` began
     Otherwise,  // a compensation took its `else` to `state`
     Undo,       // the undo of `sites[index]` was sent

@@ -248,7 +248,7 @@ Value Activation::interpret() {
       case Op::Reply: context_.reply(MessageId{a}, r_[b]); break;
       case Op::Call: context_.call(SiteId{a}, r_[b], r_[b + 1], r_[b + 2]); break;
       case Op::Commit: context_.commit(); break;
-      case Op::Goto: context_.goTo(StateId{a}, r_[b]); return endHandler();
+      case Op::Goto: context_.goTo(StateId{a}, r_[b], c); return endHandler();
       case Op::Compensate: context_.compensate(RollbackId{a}, r_[b]); return endHandler();
       case Op::Reject: context_.reject(r_[b]); return endHandler();
     }

@@ -16,7 +16,7 @@ class RecordingContext : public Context {
   void call(SiteId site, const Value& /*data*/, const Value& /*captures*/, const Value& /*limit*/) override {
     note("call", site.index);
   }
-  void goTo(StateId state, const Value& /*reason*/) override { note("goto", state.index); }
+  void goTo(StateId state, const Value& /*reason*/, std::uint32_t /*jump*/) override { note("goto", state.index); }
   void compensate(RollbackId rollback, const Value& /*reason*/) override { note("compensate", rollback.index); }
 
   /// Makes an endless loop end soon.

@@ -31,7 +31,6 @@ std::optional<Move> Intents::perform(FunctionId body, std::span<Value> arguments
   loop_ = 0;
   move_.reset();
   run(*turn_.program, body, arguments, *this);
-  if (move_ && move_->rollback == nullptr) turn_.trace(effect::Reached::Part::Goto, move_->target, body.index);
   return move_;
 }
 
@@ -106,7 +105,7 @@ void Intents::call(SiteId site, const Value& data, const Value& captures, const 
   admit(place.command, data);
   if (depth_ == noOwner) throw Failure{"no state is there to wait for this call"};
   if (!limit.isNone() && limit.asInt() < 1) throw Failure{fmt::format("`limit {}` lets no call out", limit.asInt())};
-  if (place.loop != 0 && place.loop != loop_) {
+  if (place.loop != loop_) {
     loop_ = place.loop;
     group_ = turn_.instance.nextNumber;
   }
@@ -123,7 +122,12 @@ void Intents::commit() {
   forgetUndos(turn_);
 }
 
-void Intents::goTo(StateId state, const Value& reason) {
+void Intents::goTo(StateId state, const Value& reason, std::uint32_t jump) {
+  moveTo(state, reason);
+  turn_.trace(effect::Reached::Part::Goto, state, jump);
+}
+
+void Intents::moveTo(StateId state, const Value& reason) {
   requireStatements();
   move_ = Move{state};
   if (!reason.isNone()) turn_.reason = clipped(reason.asText());
@@ -131,7 +135,7 @@ void Intents::goTo(StateId state, const Value& reason) {
 
 void Intents::compensate(RollbackId rollback, const Value& reason) {
   const Rollback& plan = turn_.program->rollbacks[rollback];
-  goTo(plan.target, reason);
+  moveTo(plan.target, reason);
   move_->rollback = &plan;
   turn_.trace(effect::Reached::Part::Rollback, plan.target, rollback.index);
 }

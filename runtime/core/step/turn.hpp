@@ -51,12 +51,13 @@ class Intents final : public Context {
   void reply(MessageId reply, const Value& data) override;
   void call(SiteId site, const Value& data, const Value& captures, const Value& limit) override;
   void commit() override;
-  void goTo(StateId state, const Value& reason) override;
+  void goTo(StateId state, const Value& reason, std::uint32_t jump) override;
   void compensate(RollbackId rollback, const Value& reason) override;
   void reject(const Value& reason) override;
 
  private:
   void admit(MessageId message, const Value& data);
+  void moveTo(StateId state, const Value& reason);
   void requireStatements() const;
 
   Turn& turn_;

@@ -1,4 +1,4 @@
-find_package(Boost 1.81 CONFIG REQUIRED)
+find_package(Boost 1.81 CONFIG REQUIRED COMPONENTS url)
 find_package(date REQUIRED)
 find_package(simdjson REQUIRED)
 find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
@@ -11,3 +11,11 @@ skald_library(skald_sim sim PUBLIC skald_engine)
 
 find_package(SQLite3 REQUIRED)
 skald_library(skald_sqlite store/sqlite PUBLIC skald_core PRIVATE SQLite::SQLite3 Threads::Threads)
+
+find_package(spdlog REQUIRED)
+skald_library(skald_host host PUBLIC skald_engine PRIVATE skald_sqlite spdlog::spdlog Threads::Threads)
+
+find_package(nlohmann_json REQUIRED)
+skald_library(skald_server server
+  PUBLIC skald_host
+  PRIVATE Boost::url simdjson::simdjson nlohmann_json::nlohmann_json Threads::Threads)

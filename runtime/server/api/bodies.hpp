@@ -1,0 +1,42 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "runtime/engine/engine.hpp"
+
+// Request bodies. Each reader throws `Refused` when the body as a whole is at fault.
+
+namespace skald::server {
+
+inline constexpr std::size_t longestBatch = 100'000;
+
+/// A message or a worker's result. One that has a problem keeps what could be read of it, such as its id.
+struct Incoming {
+  Message message;
+  std::optional<Problem> problem;
+};
+
+struct MessagesBody {
+  std::vector<Incoming> items;
+  bool isBatch = false;
+};
+
+struct WorkBody {
+  WorkRequest request;
+  std::vector<std::string> extend;
+  std::vector<Incoming> results;
+};
+
+/// One message, an array of them, or one on each line.
+[[nodiscard]] MessagesBody readMessages(std::string& body, bool declaredAsLines);
+[[nodiscard]] WorkBody readWork(std::string& body);
+[[nodiscard]] Repair readRepair(std::string& body);
+/// The data to replay with, if the body has any.
+[[nodiscard]] std::optional<std::string> readReplay(std::string& body);
+
+/// A duration that is not negative. `code` is that of the problem.
+[[nodiscard]] Duration durationOf(std::string_view field, std::string_view text, const char* code);
+
+}  // namespace skald::server

@@ -1,0 +1,171 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "runtime/server/api/answers.hpp"
+#include "runtime/server/api/bodies.hpp"
+#include "runtime/server/api/routes.hpp"
+#include "runtime/server/api/shapes.hpp"
+
+namespace skald::server {
+namespace {
+
+constexpr Duration usualTimeout = std::chrono::seconds{30};
+constexpr Duration longestTimeout = std::chrono::hours{1};
+
+/// Submits items in order and gathers their receipts, in which a refusal is a rejection. If the store fails for any
+/// of them the whole is a problem, as nobody knows whether that one was stored.
+class Submission {
+ public:
+  static void start(EngineHost& host, std::vector<Incoming> items, Wait wait, Callback<std::vector<Receipt>> done) {
+    const auto self = std::make_shared<Submission>(host, items.size(), std::move(done));
+    for (std::size_t index = 0; index < items.size(); ++index) {
+      Message& message = items[index].message;
+      self->receipts_[index].id = message.id.empty() ? message.replyTo : message.id;
+      if (items[index].problem) {
+        self->note(index, std::move(*items[index].problem));
+        continue;
+      }
+      message.actor = anonymousActor;
+      host.engine().submit(std::move(message), wait,
+                           [self, index](Result<Receipt> result) { self->note(index, std::move(result)); });
+    }
+    self->countDown();
+  }
+
+  Submission(EngineHost& host, std::size_t count, Callback<std::vector<Receipt>> done)
+      : counters_{host.monitor().counters()}, receipts_(count), awaited_{count + 1}, done_{std::move(done)} {}
+
+ private:
+  void note(std::size_t index, Result<Receipt> result) {
+    Receipt& receipt = receipts_[index];
+    if (result) {
+      counters_.count(result->outcome);
+      if (!receipt.id.empty()) result->id = std::move(receipt.id);
+      receipt = std::move(*result);
+    } else {
+      if (result.problem().code == "store_unavailable") outage_ = result.problem();
+      receipt = refusalReceipt(std::move(receipt.id), result.problem());
+    }
+    countDown();
+  }
+
+  void countDown() {
+    if (--awaited_ > 0) return;
+    outage_ ? done_(*outage_) : done_(std::move(receipts_));
+  }
+
+  Counters& counters_;
+  std::vector<Receipt> receipts_;
+  std::size_t awaited_;
+  std::optional<Problem> outage_;
+  Callback<std::vector<Receipt>> done_;
+};
+
+Wait waitOf(const Routed& routed) {
+  static const std::vector<std::string_view> parameters{"wait", "timeout"};
+  routed.allowParameters(parameters);
+  const std::string what = foldName(routed.target.parameter("wait"));
+  if (what.empty()) return {};
+  if (what != "final" && what != "reply") throw Refused{{"invalid_query", "`wait` must be `final` or `reply`"}};
+  const std::string timeout = routed.target.parameter("timeout");
+  return {what == "final" ? Wait::For::Final : Wait::For::Reply,
+          timeout.empty() ? usualTimeout : std::min(durationOf("timeout", timeout, "invalid_query"), longestTimeout)};
+}
+
+void fillFromHeaders(const Request& request, MessagesBody& body) {
+  for (std::size_t index = 0; index < body.items.size(); ++index) {
+    Message& message = body.items[index].message;
+    if (message.traceparent.empty()) message.traceparent = request.traceparent;
+    if (!message.id.empty() || request.idempotencyKey.empty()) continue;
+    message.id = body.isBatch ? fmt::format("{}#{}", request.idempotencyKey, index) : request.idempotencyKey;
+  }
+}
+
+Response batchResponse(const std::vector<Receipt>& receipts) {
+  const auto wasShed = [](const Receipt& receipt) { return receipt.error && receipt.error->code == "overloaded"; };
+  if (!receipts.empty() && std::ranges::all_of(receipts, wasShed)) return problemResponse(*receipts.front().error);
+  return jsonResponse([&](JsonWriter& json) { json.list(receipts, writeReceipt); });
+}
+
+void submitOne(const Routed& routed, Incoming incoming, Wait wait) {
+  if (incoming.problem) throw Refused{*incoming.problem};
+  incoming.message.actor = anonymousActor;
+  routed.host.engine().submit(
+      std::move(incoming.message), wait,
+      answering<Receipt>(routed.exchange, [&counters = routed.host.monitor().counters()](const Receipt& receipt) {
+        counters.count(receipt.outcome);
+        return receiptResponse(receipt);
+      }));
+}
+
+/// Refuses an unknown service before any result is recorded, and spells the others as the sagas do.
+void resolveServices(const Catalog& catalog, std::vector<std::string>& services) {
+  const std::vector<std::string>& known = catalog.services();
+  for (std::string& service : services) {
+    if (std::ranges::find(known, service) != known.end()) continue;
+    const auto found = std::ranges::find(known, foldName(service), foldName);
+    if (found == known.end()) {
+      throw Refused{{"unknown_service", fmt::format("`services` names `{}`, but the hosted sagas call only: {}",
+                                                    service, fmt::join(known, ", "))}};
+    }
+    service = *found;
+  }
+}
+
+/// What is known of a worker's answer before it has work.
+struct Handover {
+  std::vector<Receipt> results;
+  std::optional<std::vector<std::string>> expired;
+
+  Response operator()(const std::vector<Work>& work) const {
+    return jsonResponse([&](JsonWriter& json) {
+      json.object([&] {
+        json.name("results").list(results, writeWorkResult);
+        json.name("work").list(work, writeWork);
+        if (expired) json.name("expired").list(*expired, [](JsonWriter& out, const std::string& id) { out.value(id); });
+      });
+    });
+  }
+};
+
+void pollForWork(Engine& engine, Exchange& exchange, WorkRequest request, Handover handover) {
+  if (request.services.empty() || request.max == 0 || exchange.hasHungUp()) return exchange.respond(handover({}));
+  const Engine::Poll poll =
+      engine.requestWork(std::move(request), answering<std::vector<Work>>(exchange, std::move(handover)));
+  exchange.onHangUp([&engine, poll] { engine.cancel(poll); });
+}
+
+}  // namespace
+
+void postMessages(const Routed& routed) {
+  const Wait wait = waitOf(routed);
+  const std::string& type = routed.request.contentType;
+  const bool declaredAsLines = type.find("ndjson") != std::string::npos || type.find("jsonl") != std::string::npos;
+  MessagesBody body = readMessages(routed.request.body, declaredAsLines);
+  fillFromHeaders(routed.request, body);
+  if (!body.isBatch) return submitOne(routed, std::move(body.items.front()), wait);
+  Submission::start(routed.host, std::move(body.items), wait,
+                    answering<std::vector<Receipt>>(routed.exchange, batchResponse));
+}
+
+void postWork(const Routed& routed) {
+  Engine& engine = routed.host.engine();
+  WorkBody body = readWork(routed.request.body);
+  resolveServices(*engine.catalog(), body.request.services);
+
+  Handover handover;
+  if (!body.extend.empty()) handover.expired.emplace();
+  for (std::string& id : body.extend) {
+    if (!engine.extend(id, body.request.lease)) handover.expired->push_back(std::move(id));
+  }
+  Submission::start(routed.host, std::move(body.results), {},
+                    [&engine, &exchange = routed.exchange, request = std::move(body.request),
+                     handover = std::move(handover)](Result<std::vector<Receipt>> results) mutable {
+                      if (!results) return exchange.respond(problemResponse(results.problem()));
+                      handover.results = std::move(*results);
+                      pollForWork(engine, exchange, std::move(request), std::move(handover));
+                    });
+}
+
+}  // namespace skald::server

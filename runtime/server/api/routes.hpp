@@ -1,0 +1,53 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "runtime/host/engine_host.hpp"
+#include "runtime/server/http/exchange.hpp"
+#include "runtime/server/http/target.hpp"
+
+namespace skald::server {
+
+class EventStreams;
+
+/// Until there are access tokens, every caller is this one.
+inline constexpr const char* anonymousActor = "anonymous";
+
+/// A request that has found its route. Only the host and the exchange outlive the handler's call.
+struct Routed {
+  EngineHost& host;
+  EventStreams& streams;
+  Request& request;
+  const Target& target;
+  std::vector<std::string> arguments;  // the segments that stand for a `*`
+  Exchange& exchange;
+
+  /// From `limit` and `after`. Refuses parameters other than those and `others`.
+  [[nodiscard]] PageRequest page(const std::vector<std::string_view>& others = {}) const;
+  void allowParameters(const std::vector<std::string_view>& names) const;
+};
+
+// Each answers its exchange, now or later, or else throws `Refused` before it has begun anything.
+
+void postMessages(const Routed& routed);
+void postWork(const Routed& routed);
+
+void listInstances(const Routed& routed);
+void listManualWork(const Routed& routed);
+void getInstance(const Routed& routed);
+void getHistory(const Routed& routed);
+void postRepair(const Routed& routed);
+
+void getEvents(const Routed& routed);
+
+void listDeadLetters(const Routed& routed);
+void getDeadLetter(const Routed& routed);
+void replayDeadLetter(const Routed& routed);
+void discardDeadLetter(const Routed& routed);
+
+void listDefinitions(const Routed& routed);
+void getHealth(const Routed& routed);
+void getMetrics(const Routed& routed);
+
+}  // namespace skald::server

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "runtime/engine/engine.hpp"
+#include "runtime/server/http/exchange.hpp"
+#include "runtime/server/json/json_writer.hpp"
+
+// How the engine's records look in the API.
+
+namespace skald::server {
+
+/// As an item of a batch.
+void writeReceipt(JsonWriter& json, const Receipt& receipt);
+/// As a whole answer: 200, 202 when a wait ran out, or 409 for a rejection.
+[[nodiscard]] Response receiptResponse(const Receipt& receipt);
+/// A message that the engine did not take, in the form of one that it rejected.
+[[nodiscard]] Receipt refusalReceipt(std::string id, Problem problem);
+
+void writeWorkResult(JsonWriter& json, const Receipt& receipt);
+void writeWork(JsonWriter& json, const Work& work);
+void writeEvent(JsonWriter& json, const std::pair<std::string, Message>& entry);
+void writeDeadLetter(JsonWriter& json, const DeadLetter& letter);
+void writeAuditRecord(JsonWriter& json, const AuditRecord& record);
+void writeInstanceRow(JsonWriter& json, const InstanceRow& row);
+void writeInstance(JsonWriter& json, const InstanceView& view);
+void writeDefinition(JsonWriter& json, const Program& program, bool isCurrent);
+
+}  // namespace skald::server

@@ -1,0 +1,250 @@
+#include "runtime/server/http/connection.hpp"
+
+#include <fmt/compile.h>
+
+#include <boost/asio/post.hpp>
+#include <utility>
+
+namespace skald::server {
+namespace {
+
+constexpr std::uint64_t noDeadline = UINT64_MAX / 2;
+constexpr std::uint64_t heartbeatSeconds = 15;
+// A client that has only closed its sending side still wants its answer.
+constexpr std::uint64_t halfClosedSeconds = 10;
+constexpr std::size_t keptOutputBytes = 4096;
+
+}  // namespace
+
+Connection::Connection(Socket socket, Commons& commons)
+    : socket_{std::move(socket)}, commons_{commons}, parser_{commons.limits} {}
+
+void Connection::start() {
+  boost::system::error_code error;
+  if (socket_.non_blocking(true, error) || socket_.set_option(boost::asio::ip::tcp::no_delay{true}, error)) {
+    return close();
+  }
+  allow(commons_.limits.idleSeconds);
+  read();
+}
+
+void Connection::read() {
+  const bool hasReadAhead = phase_ != Phase::Receiving && unparsed_.size() > commons_.limits.headerBytes;
+  if (reading_ || hungUp_ || hasReadAhead) return;
+  reading_ = true;
+  socket_.async_read_some(
+      boost::asio::buffer(input_),
+      [self = shared_from_this()](boost::system::error_code error, std::size_t size) { self->received(error, size); });
+}
+
+void Connection::received(boost::system::error_code error, std::size_t size) {
+  reading_ = false;
+  if (!socket_.is_open()) return;
+  if (error == boost::asio::error::eof && (phase_ == Phase::Handling || phase_ == Phase::Sending)) {
+    if (phase_ == Phase::Handling) allow(halfClosedSeconds);
+    return hangUp();
+  }
+  if (error) return close();
+  if (keepAlive_) parse({input_.data(), size});
+  read();
+}
+
+void Connection::parse(std::string_view input) {
+  if (phase_ != Phase::Idle && phase_ != Phase::Receiving) {
+    unparsed_ += input;
+    return;
+  }
+  std::string joined;
+  if (!unparsed_.empty()) {
+    joined.swap(unparsed_);
+    input = joined += input;
+  }
+  while (socket_.is_open() && parseStep(input)) {
+  }
+  if (keepAlive_) unparsed_ = input;
+}
+
+/// Whether there is more to do with this input.
+bool Connection::parseStep(std::string_view& input) {
+  using Progress = RequestParser::Progress;
+  if (phase_ == Phase::Idle) {
+    input.remove_prefix(std::min(input.find_first_not_of("\r\n"), input.size()));
+    if (input.empty()) return false;
+    phase_ = Phase::Receiving;
+    allow(commons_.limits.transferSeconds);
+  }
+  if (phase_ != Phase::Receiving) return false;
+
+  const Result<Progress> progress = parser_.feed(input);
+  std::optional<Problem> problem = progress ? accountForBody() : progress.problem();
+  if (!problem && *progress == Progress::HeadersDone) problem = commons_.application->screen(parser_.request());
+  if (problem) {
+    refuse(*problem);
+    return false;
+  }
+  if (*progress == Progress::HeadersDone && parser_.manner().expectsContinue) {
+    output_ += "HTTP/1.1 100 Continue\r\n\r\n";
+    flush();
+  } else if (*progress == Progress::Done) {
+    phase_ = Phase::Handling;
+    deadline_ = noDeadline;
+    owesAnswer_ = true;
+    keepAlive_ = parser_.manner().keepAlive;
+    commons_.application->handle(parser_.request(), *this);
+  }
+  return *progress != Progress::NeedsMore;
+}
+
+std::optional<Problem> Connection::accountForBody() {
+  const HttpLimits& limits = commons_.limits;
+  const std::size_t size = parser_.request().body.size();
+  deadline_ += size / limits.slowestBytesPerSecond - bodyBytes_ / limits.slowestBytesPerSecond;
+  commons_.bodyBytes += size - std::exchange(bodyBytes_, size);
+  if (size <= limits.smallBytes || commons_.bodyBytes <= limits.bytesInMemory) return std::nullopt;
+  return Problem{"overloaded", "too many large requests are under way; nothing was recorded, so send it again shortly"};
+}
+
+void Connection::refuse(const Problem& problem) {
+  keepAlive_ = false;
+  unparsed_.clear();
+  send(commons_.application->refusal(parser_.request(), problem));
+}
+
+void Connection::respond(const Response& response) {
+  const auto self = shared_from_this();
+  owesAnswer_ = false;
+  hangUpListener_ = nullptr;
+  if (!socket_.is_open()) return close();
+  if (commons_.stopping) keepAlive_ = false;
+  send(response);
+}
+
+void Connection::send(const Response& response) {
+  const RequestParser::Manner& manner = parser_.manner();
+  const auto out = std::back_inserter(output_);
+  fmt::format_to(out, FMT_COMPILE("HTTP/1.1 {} {}\r\n"), response.status, reasonPhrase(response.status));
+  if (response.status != 204) {
+    fmt::format_to(out, FMT_COMPILE("Content-Type: {}\r\nContent-Length: {}\r\n"), response.contentType,
+                   response.body.size());
+  }
+  output_ += response.headers;
+  if (!keepAlive_) output_ += "Connection: close\r\n";
+  if (keepAlive_ && manner.isHttp10) output_ += "Connection: keep-alive\r\n";
+  output_ += "\r\n";
+  if (!manner.isHead) output_ += response.body;
+
+  commons_.bodyBytes -= std::exchange(bodyBytes_, 0);
+  parser_.startNext();
+  phase_ = Phase::Sending;
+  flush();
+}
+
+void Connection::flush() {
+  if (awaitingRoom_ || !socket_.is_open()) return;
+  boost::system::error_code error;
+  while (!error && written_ < output_.size()) {
+    written_ += socket_.write_some(boost::asio::buffer(output_) + written_, error);
+  }
+  if (!error) return flushed();
+  if (error != boost::asio::error::would_block) return close();
+
+  const HttpLimits& limits = commons_.limits;
+  if (unsentBytes_ == 0) {
+    const bool isFull = commons_.unsentBytes > limits.bytesInMemory && output_.size() > limits.smallBytes;
+    if (isFull) return close();
+    commons_.unsentBytes += unsentBytes_ = output_.size();
+    allow(limits.transferSeconds + output_.size() / limits.slowestBytesPerSecond);
+  }
+  awaitingRoom_ = true;
+  socket_.async_wait(Socket::wait_write, [self = shared_from_this()](boost::system::error_code) {
+    self->awaitingRoom_ = false;
+    self->flush();
+  });
+}
+
+void Connection::flushed() {
+  commons_.unsentBytes -= std::exchange(unsentBytes_, 0);
+  written_ = 0;
+  output_.clear();
+  if (output_.capacity() > keptOutputBytes) output_.shrink_to_fit();
+  if (phase_ == Phase::Streaming) {
+    allow(heartbeatSeconds);
+    if (streamSent_) boost::asio::post(socket_.get_executor(), std::exchange(streamSent_, nullptr));
+  } else if (phase_ == Phase::Sending) {
+    awaitRequest();
+  }
+}
+
+void Connection::awaitRequest() {
+  if (commons_.stopping || (hungUp_ && (unparsed_.empty() || !keepAlive_))) return close();
+  if (!keepAlive_) {
+    boost::system::error_code error;
+    if (socket_.shutdown(Socket::shutdown_send, error)) return close();
+    phase_ = Phase::Lingering;
+    return allow(commons_.limits.transferSeconds);
+  }
+  phase_ = Phase::Idle;
+  allow(commons_.limits.idleSeconds);
+  if (unparsed_.empty()) return;
+  // Not from here, as the application is in the middle of answering.
+  boost::asio::post(socket_.get_executor(), [self = shared_from_this()] {
+    self->parse({});
+    self->read();
+  });
+}
+
+void Connection::beginStream() {
+  phase_ = Phase::Streaming;
+  keepAlive_ = false;
+  output_ += "HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\nCache-Control: no-store\r\n";
+  output_ += "Connection: close\r\n\r\n";
+  const auto self = shared_from_this();
+  flush();
+  if (parser_.manner().isHead || commons_.stopping) close();
+}
+
+void Connection::stream(std::string_view text, std::function<void()> sent) {
+  const auto self = shared_from_this();
+  streamSent_ = std::move(sent);
+  output_ += text;
+  flush();
+}
+
+void Connection::endStream() {
+  owesAnswer_ = false;
+  hangUpListener_ = nullptr;
+  close();
+}
+
+void Connection::checkDeadline() {
+  if (commons_.second < deadline_) return;
+  if (phase_ == Phase::Receiving) return refuse({"request_timeout", "the request arrived too slowly"});
+  if (phase_ != Phase::Streaming || awaitingRoom_) return close();
+  output_ += ":\n\n";
+  flush();
+}
+
+void Connection::stop() {
+  if (phase_ == Phase::Receiving) return refuse({"shutting_down", "the server is shutting down; nothing was recorded"});
+  if (phase_ != Phase::Handling && phase_ != Phase::Sending) close();
+}
+
+void Connection::hangUp() {
+  hungUp_ = true;
+  if (hangUpListener_) std::exchange(hangUpListener_, nullptr)();
+}
+
+void Connection::close() {
+  const auto self = shared_from_this();
+  boost::system::error_code error;
+  std::ignore = socket_.close(error);
+  deadline_ = noDeadline;
+  streamSent_ = nullptr;
+  commons_.unsentBytes -= std::exchange(unsentBytes_, 0);
+  hangUp();
+  if (owesAnswer_) return;
+  commons_.bodyBytes -= std::exchange(bodyBytes_, 0);
+  commons_.release(*this);
+}
+
+}  // namespace skald::server

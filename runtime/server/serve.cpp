@@ -1,0 +1,89 @@
+#include "runtime/server/serve.hpp"
+
+#include <sys/resource.h>
+
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/signal_set.hpp>
+#include <boost/asio/steady_timer.hpp>
+#include <csignal>
+#include <iostream>
+
+#include "runtime/host/engine_host.hpp"
+#include "runtime/server/api/api.hpp"
+#include "runtime/server/http/http_server.hpp"
+
+namespace skald::server {
+namespace {
+
+constexpr std::chrono::seconds shutdownGrace{10};
+
+/// Raises the limit on open files as far as it may go, and keeps connections within it.
+HttpLimits limitsOfThisProcess() {
+  constexpr rlim_t otherFiles = 128;
+  rlimit files{};
+  ::getrlimit(RLIMIT_NOFILE, &files);
+  if (const rlimit raised{files.rlim_max, files.rlim_max}; ::setrlimit(RLIMIT_NOFILE, &raised) == 0) files = raised;
+  HttpLimits limits;
+  limits.connections = std::min<rlim_t>(limits.connections, files.rlim_cur - std::min(otherFiles, files.rlim_cur / 2));
+  return limits;
+}
+
+class ServerProcess {
+ public:
+  /// Binds first, so that a bad address leaves no data folder behind. Throws `Refused`.
+  explicit ServerProcess(const ServeOptions& options)
+      : http_{HttpServer::listen(context_, options.listen, limitsOfThisProcess()).value()},
+        host_{EngineHost::open(context_, options.data).value()},
+        api_{*host_} {}
+
+  Result<> run(std::vector<ProgramPointer> programs) {
+    Result<> outcome;
+    host_->engine().start(std::move(programs), [&](Result<> started) {
+      outcome = std::move(started);
+      if (!outcome) return context_.stop();
+      http_->start(api_);
+      signals_.async_wait([this](boost::system::error_code, int) { shutDown(); });
+      std::cout << "Listening on http://" << http_->address() << '\n' << std::flush;
+    });
+    context_.run();
+    return outcome;
+  }
+
+ private:
+  void shutDown() {
+    // Answers may need the engine, so it has to be idle after the last of them too.
+    host_->engine().drain();
+    http_->stop([this] { host_->drain([this] { context_.stop(); }); });
+    const auto giveUp = [this](boost::system::error_code, auto...) {
+      host_->monitor().warn("stopping before every request is answered; nothing that was acknowledged is lost");
+      context_.stop();
+    };
+    grace_.expires_after(shutdownGrace);
+    grace_.async_wait(giveUp);
+    signals_.async_wait(giveUp);
+  }
+
+  boost::asio::io_context context_{1};
+  boost::asio::signal_set signals_{context_, SIGINT, SIGTERM};
+  boost::asio::steady_timer grace_{context_};
+  std::unique_ptr<HttpServer> http_;
+  std::unique_ptr<EngineHost> host_;
+  Api api_;
+};
+
+}  // namespace
+
+Result<> serve(ServeOptions options) {
+  // A closed log pipe or a limit on file size should fail one write, not end the process.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  std::optional<ServerProcess> process;
+  try {
+    process.emplace(options);
+  } catch (const Refused& refusal) {
+    return refusal.problem;
+  }
+  return process->run(std::move(options.programs));
+}
+
+}  // namespace skald::server

@@ -80,7 +80,8 @@ struct Unary {
 };
 
 /// Both sides of a comparison have one type, as have two numbers. The other arithmetic is timestamp ± duration,
-/// duration + timestamp, timestamp - timestamp, duration ± duration, and a duration times or divided by a number.
+/// duration + timestamp, timestamp - timestamp, any of them but `*` on two durations, and a duration
+/// times or divided by a number.
 enum class BinaryOperator : std::uint8_t {
   Add,  ///< Also joins two strings or two lists.
   Subtract,

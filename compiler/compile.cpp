@@ -1,0 +1,36 @@
+#include "compiler/compile.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+#include "compiler/flow/check_flow.hpp"
+#include "compiler/semantic/loader.hpp"
+
+namespace skald::compiler {
+namespace {
+
+void sortAndDropRepeats(Diagnostics& diagnostics) {
+  const auto key = [](const Diagnostic& one) { return std::tie(one.span, one.code, one.message); };
+  std::ranges::sort(diagnostics, {}, key);
+  const auto repeats = std::ranges::unique(diagnostics, {}, key);
+  diagnostics.erase(repeats.begin(), repeats.end());
+}
+
+}  // namespace
+
+Compilation compile(const std::vector<std::string>& paths, const FileReader& reader) {
+  Compilation compilation;
+  const std::vector<semantic::Unit> units = semantic::load(paths, reader, compilation.sources, compilation.diagnostics);
+  compilation.model = semantic::check(units, compilation.sources, compilation.diagnostics);
+  if (compilation.ok()) checkFlow(compilation.model, compilation.diagnostics);
+  sortAndDropRepeats(compilation.diagnostics);
+  return compilation;
+}
+
+Compilation compileText(std::string text, const std::string& path) {
+  MemoryReader reader;
+  reader.put(path, std::move(text));
+  return compile({path}, reader);
+}
+
+}  // namespace skald::compiler

@@ -1,0 +1,53 @@
+#include "compiler/syntax/parse.hpp"
+
+#include "compiler/syntax/builder.hpp"
+#include "compiler/syntax/recovery.hpp"
+
+namespace skald::compiler {
+namespace {
+
+/// Refuses to recurse further than a stack safely allows.
+class BoundedParser final : public syntax::Grammar {
+ public:
+  using SkaldParser::SkaldParser;
+
+  void enterRule(antlr4::ParserRuleContext* context, size_t state, size_t rule) override {
+    if (depth_ == maxRuleDepth) throw syntax::TooDeep{};
+    ++depth_;
+    SkaldParser::enterRule(context, state, rule);
+  }
+  void exitRule() override {
+    --depth_;
+    SkaldParser::exitRule();
+  }
+
+ private:
+  static constexpr std::size_t maxRuleDepth = 700;
+  std::size_t depth_ = 0;
+};
+
+ast::File parseTokens(syntax::Tokens& tokens) {
+  BoundedParser parser{&tokens.stream()};
+  parser.removeErrorListeners();
+  parser.setErrorHandler(std::make_shared<syntax::Recovery>(tokens));
+  parser.getInterpreter<antlr4::atn::ParserATNSimulator>()->setPredictionMode(antlr4::atn::PredictionMode::SLL);
+  try {
+    return syntax::Builder{tokens}.file(parser.file());
+  } catch (const syntax::TooDeep&) {
+    tokens.refuseNesting(tokens.spanOf(parser.getCurrentToken()));
+  }
+}
+
+}  // namespace
+
+ast::File parse(FileId file, const std::string& text, Diagnostics& diagnostics) {
+  try {
+    syntax::Tokens tokens{file, text, diagnostics};
+    tokens.check();
+    return parseTokens(tokens);
+  } catch (const syntax::GiveUp&) {
+    return {};
+  }
+}
+
+}  // namespace skald::compiler

@@ -1,0 +1,85 @@
+#include "compiler/syntax/recovery.hpp"
+
+#include "compiler/syntax/syntax_errors.hpp"
+
+namespace skald::compiler::syntax {
+namespace {
+
+constexpr std::size_t maxRecoveries = 200;
+
+bool isLineRule(std::size_t rule) {
+  switch (rule) {
+    case Grammar::RuleDeclaration:
+    case Grammar::RuleServiceMember:
+    case Grammar::RuleFieldDeclaration:
+    case Grammar::RuleMember:
+    case Grammar::RuleStatement:
+    case Grammar::RuleMigrationLine:
+    case Grammar::RuleTestStep:
+    case Grammar::RuleChoreographyLine: return true;
+    default: return false;
+  }
+}
+
+/// What was expected where the parser stopped. After a look ahead, that is further on than where it stands.
+antlr4::misc::IntervalSet expectedAt(antlr4::Parser* parser, const antlr4::RecognitionException& error) {
+  const auto* deadEnd = dynamic_cast<const antlr4::NoViableAltException*>(&error);
+  if (deadEnd == nullptr || deadEnd->getStartToken() == error.getOffendingToken()) return error.getExpectedTokens();
+  antlr4::misc::IntervalSet expected;
+  for (const auto& config : deadEnd->getDeadEndConfigs()->configs) {
+    expected.addAll(parser->getATN().nextTokens(config->state));
+  }
+  return expected;
+}
+
+}  // namespace
+
+void Recovery::skipLine(antlr4::Parser* parser, const Token* first) {
+  if (++errors_ > maxRecoveries) throw GiveUp{};
+  const std::uint32_t depth = tokens_.depthOf(first);
+  for (Token* next = parser->getCurrentToken(); next->getType() != Token::EOF; next = parser->getCurrentToken()) {
+    const bool closesList = next->getType() == Grammar::CLOSE_BRACE && depth > 0;
+    const bool nextLine = tokens_.startsLine(next) && next->getType() != Grammar::OPEN_BRACE &&
+                          next->getCharPositionInLine() <= first->getCharPositionInLine();
+    if (next != first && tokens_.depthOf(next) == depth && (closesList || nextLine)) return;
+    parser->getTokenStream()->consume();
+  }
+}
+
+void Recovery::sync(antlr4::Parser* parser) {
+  if (contentsOf(parser->getContext()->getRuleIndex()).empty()) return;
+  const antlr4::atn::ATN& atn = parser->getATN();
+  const antlr4::misc::IntervalSet& expected = atn.nextTokens(atn.states[parser->getState()]);
+  for (Token* next = parser->getCurrentToken(); next->getType() != Token::EOF && !expected.contains(next->getType());
+       next = parser->getCurrentToken()) {
+    tokens_.report(describeStrayLine(tokens_, next, parser->getContext()->getRuleIndex(), expected));
+    skipLine(parser, next);
+  }
+}
+
+Token* Recovery::recoverInline(antlr4::Parser* parser) {
+  // The missing brace is already reported; pretending that it is there keeps the tree of what it would close.
+  const bool closesList = !contentsOf(parser->getContext()->getRuleIndex()).empty() &&
+                          parser->getExpectedTokens().contains(static_cast<std::size_t>(Grammar::CLOSE_BRACE));
+  if (closesList && parser->getCurrentToken()->getType() == Token::EOF) return parser->getCurrentToken();
+  throw antlr4::InputMismatchException{parser};
+}
+
+void Recovery::reportError(antlr4::Parser* parser, const antlr4::RecognitionException& error) {
+  if (std::exchange(unwinding_, true)) return;
+  antlr4::ParserRuleContext* line = parser->getContext();
+  while (!isLineRule(line->getRuleIndex()) && line->parent != nullptr) {
+    line = static_cast<antlr4::ParserRuleContext*>(line->parent);
+  }
+  tokens_.report(describeMismatch(tokens_, line->getStart(), error.getOffendingToken(), expectedAt(parser, error)));
+}
+
+void Recovery::recover(antlr4::Parser* parser, std::exception_ptr error) {
+  antlr4::ParserRuleContext* context = parser->getContext();
+  if (context->parent == nullptr) throw GiveUp{};
+  if (!isLineRule(context->getRuleIndex())) std::rethrow_exception(error);
+  unwinding_ = false;
+  skipLine(parser, context->getStart());
+}
+
+}  // namespace skald::compiler::syntax

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "compiler/compile.hpp"
+#include "compiler/model/runtime_types.hpp"
 #include "runtime/core/program.hpp"
 
 namespace skald::compiler {
@@ -20,23 +21,19 @@ class ShapeCollector {
   ShapeCollector(const Compilation& compilation, Program& program, Shapes& shapes)
       : compilation_{compilation}, model_{compilation.model}, program_{program}, shapes_{shapes} {}
 
-  TypeId type(model::TypeId source);
+  TypeId type(model::TypeId source) { return types_.of(source); }
   /// A command brings its replies.
   MessageId message(model::MessageId source);
   [[nodiscard]] RetryPolicy policy(model::PolicyId source) const;
 
  private:
-  TypeId reserve(model::TypeId source);
-  Type describe(model::TypeId source);
-  Field describe(const model::Field& field);
   [[nodiscard]] model::PolicyId standardPolicy() const;
 
   const Compilation& compilation_;
   const model::Model& model_;
   Program& program_;
   Shapes& shapes_;
-  std::vector<model::TypeId> reserved_;
-  std::size_t described_ = 0;
+  model::RuntimeTypes types_{model_, program_, shapes_.types};
 };
 
 }  // namespace skald::compiler

@@ -163,7 +163,8 @@ class Evaluator {
   const Model& model_;
   const std::optional<Value>& now_;
   Program program_;
-  RuntimeTypes types_{model_, program_};
+  RuntimeTypes::Ids typeIds_;
+  RuntimeTypes types_{model_, program_, typeIds_};
   std::map<LocalId, Value> locals_;  // No function reaches itself, so one place for each local is enough.
   std::size_t depth_ = 0;
   std::size_t effort_ = 0;

@@ -7,11 +7,6 @@ namespace {
 
 using ast::ExprKind;
 
-Result<Value> parseJson(std::string_view text) {
-  Program program;
-  return decodeJson(program, program.types.add({.kind = Kind::Json, .name = "json"}), text);
-}
-
 TypeId literalType(const Value& value) {
   switch (value.kind()) {
     case Kind::Bool: return boolType;
@@ -108,7 +103,7 @@ ExprId Expressions::stringLiteral(const ast::Expr& expr, TypeId wanted) {
     if (const auto time = parseInstant(written)) return add(expr.span, wanted, model::Literal{Value::timestamp(*time)});
     help = "one is written like `\"2027-03-27T12:00:00Z\"`, with `Z` or an offset";
   } else if (wanted == jsonType) {
-    if (Result<Value> json = parseJson(written)) return add(expr.span, wanted, model::Literal{std::move(*json)});
+    if (isWellFormedJson(written)) return add(expr.span, wanted, model::Literal{Value::json(written)});
     help = R"(the string holds the JSON text, as in `"{\"size\": 2}"`)";
   } else {
     return add(expr.span, stringType, model::Literal{expr.value});

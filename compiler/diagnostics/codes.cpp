@@ -8,7 +8,9 @@
 namespace skald::compiler {
 
 static_assert(std::ranges::all_of(codeTable,
-                                  [](const CodeInfo& row) { return &row == &codeTable[static_cast<std::size_t>(row.code)]; }),
+                                  [](const CodeInfo& row) {
+                                    return &row == &codeTable[static_cast<std::size_t>(row.code)];
+                                  }),
               "the table follows the order of the enum");
 
 const CodeInfo& infoOf(Code code) { return codeTable.at(static_cast<std::size_t>(code)); }

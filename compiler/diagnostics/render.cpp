@@ -21,7 +21,8 @@ std::string shownStart(std::string_view text, std::size_t most) {
 }
 
 std::string shownEnd(std::string_view text, std::size_t most) {
-  return text.size() <= most ? printable(text) : "..." + printable(text.substr(characterStart(text, text.size() - most)));
+  return text.size() <= most ? printable(text)
+                             : "..." + printable(text.substr(characterStart(text, text.size() - most)));
 }
 
 /// Writes one diagnostic. Every piece of the user's text passes through `printable`.

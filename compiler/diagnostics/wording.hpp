@@ -22,7 +22,9 @@ class Suggestion {
   void consider(std::string_view candidate);
   /// Chooses a name whatever its spelling.
   void insistOn(std::string_view name) {
- best_ = name; distance_ = 0; }
+    best_ = name;
+    distance_ = 0;
+  }
   /// If a candidate is close enough, makes it the help and the fix for `span`.
   void offer(Diagnostic& diagnostic, Span span) const;
 

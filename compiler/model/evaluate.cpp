@@ -134,7 +134,8 @@ class Evaluator {
   }
   Value of(const CallBuiltin& node, const Expr& /*expr*/) {
     const std::vector<Value> arguments = computeAll(node.arguments);
-    if (node.builtin == Builtin::Range && arguments[0].asInt() > 0) spend(static_cast<std::size_t>(arguments[0].asInt()));
+    if (node.builtin == Builtin::Range && arguments[0].asInt() > 0)
+      spend(static_cast<std::size_t>(arguments[0].asInt()));
     if (node.builtin != Builtin::Size) paidFor(arguments[0]);
     return paidFor(applyBuiltin(node.builtin, arguments));
   }
@@ -157,7 +158,8 @@ class Evaluator {
       }
     }
     if (collects) return collected;
-    return node.iteration == Iteration::Count ? Value::integer(matches) : Value::boolean(node.iteration == Iteration::All);
+    return node.iteration == Iteration::Count ? Value::integer(matches)
+                                              : Value::boolean(node.iteration == Iteration::All);
   }
 
   const Model& model_;

@@ -39,7 +39,8 @@ struct Type {
   auto operator<=>(const Type&) const = default;
 };
 
-inline constexpr std::array<std::string_view, 9> scalarNames{"unknown", "bool", "int", "decimal", "string", "uuid", "timestamp", "duration", "json"};
+inline constexpr std::array<std::string_view, 9> scalarNames{"unknown", "bool",      "int",      "decimal", "string",
+                                                             "uuid",    "timestamp", "duration", "json"};
 
 /// The types up to `Json` come first in every model.
 constexpr TypeId scalarType(TypeKind kind) { return TypeId{static_cast<std::uint32_t>(kind)}; }

@@ -54,9 +54,11 @@ Statements::Node Statements::check(const ast::Assign& assign, Span /*span*/) {
     return std::nullopt;
   }
   const model::Model& model = workspace_.model;
-  const TypeId type = isMapEntry(model, place) ? model.typeOf(std::get<model::Index>(model.exprs[place].node).collection).element
-                                               : workspace_.typeOf(place);
-  const model::Assign checked = assign.op ? compoundAssign(assign, read, type) : model::Assign{place, expressions.check(assign.value, type)};
+  const TypeId type = isMapEntry(model, place)
+                          ? model.typeOf(std::get<model::Index>(model.exprs[place].node).collection).element
+                          : workspace_.typeOf(place);
+  const model::Assign checked =
+      assign.op ? compoundAssign(assign, read, type) : model::Assign{place, expressions.check(assign.value, type)};
   expressions.narrowing.forget(place);
   expressions.narrowing.learnFrom(place, checked.value);
   return checked;
@@ -73,7 +75,8 @@ model::Assign Statements::compoundAssign(const ast::Assign& assign, ExprId read,
   const ExprId operand = expressions.infer(assign.value, workspace_.contentOf(type));
   const ExprId value = expressions.coerce(expressions.arithmetic(*assign.op, assign.symbol, current, operand), type);
   const auto* plain = std::get_if<model::Binary>(&workspace_.model.exprs[value].node);
-  return plain != nullptr && plain->left == place ? model::Assign{place, plain->right, assign.op} : model::Assign{place, value};
+  return plain != nullptr && plain->left == place ? model::Assign{place, plain->right, assign.op}
+                                                  : model::Assign{place, value};
 }
 
 Statements::Node Statements::mutate(const ast::Expr& call) {
@@ -112,7 +115,8 @@ void Statements::forgetRootOf(const ast::Expr& place) {
   const ast::Expr* root = &place;
   while (root->kind != ast::ExprKind::Name && !root->operands.empty()) root = &root->operands.front();
   if (const auto local = expressions.findLocal(root->name.text)) return expressions.narrowing.forget(*local);
-  if (const auto slot = scope_.slots.find(root->name.text); slot != scope_.slots.end()) expressions.narrowing.forget(slot->second);
+  if (const auto slot = scope_.slots.find(root->name.text); slot != scope_.slots.end())
+    expressions.narrowing.forget(slot->second);
 }
 
 void Statements::forgetChangedBy(const ast::Block& body) {

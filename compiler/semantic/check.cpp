@@ -31,7 +31,8 @@ class UnitChecker {
   model::SagaId addSaga(const ast::Saga& syntax) {
     const auto [first, isNew] = versions_.try_emplace({syntax.name.text, syntax.version}, syntax.name.span);
     if (!isNew) {
-      workspace_.duplicate({fmt::format("{} version {}", syntax.name.text, syntax.version), syntax.name.span}, first->second)
+      workspace_
+          .duplicate({fmt::format("{} version {}", syntax.name.text, syntax.version), syntax.name.span}, first->second)
           .help = "give one of them another name or a higher `version`";
     }
     Declaration& declaration = declarations_.beginSaga(syntax);

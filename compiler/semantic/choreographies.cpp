@@ -7,7 +7,8 @@ namespace {
 
 class ChoreographyChecker {
  public:
-  ChoreographyChecker(Workspace& workspace, Declarations& declarations) : workspace_{workspace}, declarations_{declarations} {}
+  ChoreographyChecker(Workspace& workspace, Declarations& declarations)
+      : workspace_{workspace}, declarations_{declarations} {}
 
   model::Choreography check(const ast::Choreography& syntax) {
     const auto demand = [&](bool holds, std::string_view what) {
@@ -16,7 +17,8 @@ class ChoreographyChecker {
     demand(syntax.keys.size() == 1, "exactly one `key`");
     demand(!syntax.starts.empty(), "a `starts with` line");
     demand(!syntax.ends.empty(), "an `ends with` line");
-    model::Choreography checked{declaredBy(syntax), syntax.keys.empty() ? "" : syntax.keys.front().text, messages(syntax.starts)};
+    model::Choreography checked{declaredBy(syntax), syntax.keys.empty() ? "" : syntax.keys.front().text,
+                                messages(syntax.starts)};
     for (const ast::Reaction& one : syntax.reactions) checked.reactions.push_back(reaction(one));
     checked.ends = messages(syntax.ends);
     return checked;
@@ -32,16 +34,23 @@ class ChoreographyChecker {
   }
 
   model::Reaction reaction(const ast::Reaction& syntax) {
-    model::Reaction checked{syntax.span, syntax.participant.text, syntax.optional, messages(syntax.triggers), messages(syntax.outcomes), syntax.allOutcomes};
+    model::Reaction checked{syntax.span,
+                            syntax.participant.text,
+                            syntax.optional,
+                            messages(syntax.triggers),
+                            messages(syntax.outcomes),
+                            syntax.allOutcomes};
     for (const model::Use<MessageId>& outcome : checked.outcomes) {
       const model::Message& message = workspace_.model.messages[outcome.id];
       if ((message.kind == MessageKind::Command) == syntax.sends) continue;
-      workspace_.error(Code::WrongMessageKind, outcome.span, "`{}` is {}a command", message.name, syntax.sends ? "not " : "").help =
-          "`sends` is for commands, and `publishes` for the rest";
+      workspace_
+          .error(Code::WrongMessageKind, outcome.span, "`{}` is {}a command", message.name, syntax.sends ? "not " : "")
+          .help = "`sends` is for commands, and `publishes` for the rest";
     }
     if (!syntax.within) return checked;
     Expressions expressions{workspace_, declarations_, Setting::Constant};
-    if (const auto time = workspace_.fold(expressions.checkPositive(*syntax.within, durationType, "the time allowed"))) {
+    if (const auto time =
+            workspace_.fold(expressions.checkPositive(*syntax.within, durationType, "the time allowed"))) {
       checked.within = time->asDuration();
     }
     return checked;

@@ -17,11 +17,13 @@ int pliancyOf(const ast::Expr& expr) {
 
 /// How to write a conversion that does not happen by itself. `{}` stands for the value.
 std::string_view conversionAdvice(TypeKind from, TypeKind to) {
-  if (from == TypeKind::Decimal && to == TypeKind::Int) return "`{}.toInt()` drops the fraction; or make the other side a `decimal`";
+  if (from == TypeKind::Decimal && to == TypeKind::Int)
+    return "`{}.toInt()` drops the fraction; or make the other side a `decimal`";
   if (from == TypeKind::Set && to == TypeKind::List) return "write `{}.toList()`";
   if (from == TypeKind::List && to == TypeKind::Set) return "write `{}.toSet()`";
   if (from == TypeKind::Int && to == TypeKind::Duration) return "give it a unit, as in `30s` or `{} * 1s`";
-  if (from == TypeKind::Duration && to == TypeKind::Timestamp) return "write `now + {}`; `after` and `in` take a duration";
+  if (from == TypeKind::Duration && to == TypeKind::Timestamp)
+    return "write `now + {}`; `after` and `in` take a duration";
   if (from == TypeKind::Timestamp && to == TypeKind::Duration) return "write `{} - now`; `at` takes a timestamp";
   if (from == TypeKind::String && to == TypeKind::Uuid) return "`{}.toUuid()` gives a `uuid?`";
   if (from == TypeKind::String && to == TypeKind::Int) return "`{}.toInt()` gives an `int?`";
@@ -42,7 +44,8 @@ std::optional<ExprId> Expressions::convert(ExprId expr, TypeId type) {
   const Span span = workspace_.spanOf(expr);
   if (from == type || from == unknownType) return expr;
   if (type == unknownType) return invalid(span);
-  if (from == intType && type == decimalType) return add(span, type, model::Convert{model::Conversion::IntToDecimal, expr});
+  if (from == intType && type == decimalType)
+    return add(span, type, model::Convert{model::Conversion::IntToDecimal, expr});
   if (!workspace_.isOptional(type)) return std::nullopt;
   if (from == workspace_.optionalOf(intType) && type == workspace_.optionalOf(decimalType)) {
     return ifPresent(expr, span, [&](ExprId content) { return *convert(content, decimalType); });
@@ -55,7 +58,8 @@ ExprId Expressions::coerce(ExprId expr, TypeId type) {
   if (const std::optional<ExprId> converted = convert(expr, type)) return *converted;
   const TypeId from = typeOf(expr);
   const Span span = workspace_.spanOf(expr);
-  const bool isNone = workspace_.isOptional(from) && std::holds_alternative<model::Literal>(workspace_.model.exprs[expr].node);
+  const bool isNone =
+      workspace_.isOptional(from) && std::holds_alternative<model::Literal>(workspace_.model.exprs[expr].node);
   if (isNone) {
     workspace_.error(Code::TypeMismatch, span, "expected `{}`, but this is `none`", workspace_.nameOf(type)).help =
         fmt::format("only an optional type such as `{}?` can be `none`", workspace_.nameOf(type));
@@ -64,7 +68,8 @@ ExprId Expressions::coerce(ExprId expr, TypeId type) {
   if (workspace_.isOptional(from) && join(workspace_.contentOf(from), type) == type) return requirePresent(expr);
   Diagnostic& error = workspace_.error(Code::TypeMismatch, span, "expected `{}`, but this is `{}`",
                                        workspace_.nameOf(type), workspace_.nameOf(from));
-  const std::string_view advice = conversionAdvice(workspace_.kindOf(from), workspace_.kindOf(workspace_.contentOf(type)));
+  const std::string_view advice =
+      conversionAdvice(workspace_.kindOf(from), workspace_.kindOf(workspace_.contentOf(type)));
   error.help = fmt::format(fmt::runtime(advice), workspace_.quote(span));
   if (workspace_.nameOf(type) == workspace_.nameOf(from)) error.help = "two files each declare a type of this name";
   return invalid(span);

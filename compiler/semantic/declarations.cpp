@@ -8,9 +8,21 @@ namespace {
 
 /// What people bring from other languages.
 constexpr std::array foreignTypes = std::to_array<std::pair<std::string_view, std::string_view>>({
-    {"boolean", "bool"}, {"integer", "int"}, {"long", "int"}, {"float", "decimal"}, {"double", "decimal"},
-    {"number", "decimal"}, {"str", "string"}, {"text", "string"}, {"guid", "uuid"}, {"date", "timestamp"},
-    {"datetime", "timestamp"}, {"instant", "timestamp"}, {"timespan", "duration"}, {"array", "list"}, {"dict", "map"},
+    {"boolean", "bool"},
+    {"integer", "int"},
+    {"long", "int"},
+    {"float", "decimal"},
+    {"double", "decimal"},
+    {"number", "decimal"},
+    {"str", "string"},
+    {"text", "string"},
+    {"guid", "uuid"},
+    {"date", "timestamp"},
+    {"datetime", "timestamp"},
+    {"instant", "timestamp"},
+    {"timespan", "duration"},
+    {"array", "list"},
+    {"dict", "map"},
 });
 
 Suggestion typeSuggestion(const std::string& written) {
@@ -197,8 +209,8 @@ TypeId Declarations::builtInType(const ast::TypeName& syntax) {
 
 TypeId Declarations::requireMapKey(TypeId type, Span span) {
   if (workspace_.canBeKey(type)) return type;
-  workspace_.error(Code::BadType, span, "`{}` cannot be the key of a map", workspace_.nameOf(type))
-      .help = "use a scalar such as `string`, `int` or `uuid`, or an enum";
+  workspace_.error(Code::BadType, span, "`{}` cannot be the key of a map", workspace_.nameOf(type)).help =
+      "use a scalar such as `string`, `int` or `uuid`, or an enum";
   return unknownType;
 }
 

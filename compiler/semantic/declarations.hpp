@@ -79,7 +79,9 @@ class Declarations {
 
   // scopes.cpp
   void open(const Unit& unit);
-  Names<Declaration*>& namesIn(FileId file, Space space) { return scopes_[file].spaces[static_cast<std::size_t>(space)]; }
+  Names<Declaration*>& namesIn(FileId file, Space space) {
+    return scopes_[file].spaces[static_cast<std::size_t>(space)];
+  }
   Declaration* lookUp(Space space, const ast::Name& name);
   void declare(DeclarationKind kind, Space space, const ast::Header& syntax, std::uint32_t row);
   void use(Declaration& declaration, Span span);

@@ -77,10 +77,12 @@ ExprId Expressions::text(const ast::Expr& expr) { return toText(infer(expr)); }
 
 ExprId Expressions::needsType(const ast::Expr& expr, Hint hint) {
   if (!hint) {
-    workspace_.error(Code::BadType, expr.span, "nothing says what type this `{}` has", workspace_.quote(expr.span)).help =
+    workspace_.error(Code::BadType, expr.span, "nothing says what type this `{}` has", workspace_.quote(expr.span))
+        .help =
         "write the type where the name is declared, as in `let names: list<string> = []` or `let note: string? = none`";
   } else if (*hint != unknownType) {
-    workspace_.error(Code::TypeMismatch, expr.span, "expected `{}`, but this is a collection", workspace_.nameOf(*hint));
+    workspace_.error(Code::TypeMismatch, expr.span, "expected `{}`, but this is a collection",
+                     workspace_.nameOf(*hint));
   }
   return invalid(expr.span);
 }
@@ -115,7 +117,8 @@ ExprId Expressions::stringLiteral(const ast::Expr& expr, TypeId wanted) {
 /// Every `stride`th operand, all of one type: `type`, or else the one that they have in common.
 std::vector<ExprId> Expressions::elements(const ast::Expr& expr, std::size_t first, std::size_t stride, Hint type) {
   std::vector<const ast::Expr*> chosen;
-  for (std::size_t index = first; index < expr.operands.size(); index += stride) chosen.push_back(&expr.operands[index]);
+  for (std::size_t index = first; index < expr.operands.size(); index += stride)
+    chosen.push_back(&expr.operands[index]);
   std::vector<ExprId> checked;
   if (type) {
     for (const ast::Expr* element : chosen) checked.push_back(check(*element, *type));
@@ -208,7 +211,8 @@ ExprId Expressions::record(const ast::Expr& expr, model::RecordId id) {
   }
   // A misspelt field is already reported, and is most likely the missing one.
   if (!missing.empty() && values.size() == expr.names.size()) {
-    Diagnostic& error = workspace_.error(Code::MissingField, expr.name.span, "`{}` needs {}", shape.name, listOf(missing, "and"));
+    Diagnostic& error =
+        workspace_.error(Code::MissingField, expr.name.span, "`{}` needs {}", shape.name, listOf(missing, "and"));
     error.labels.push_back({shape.span, "it is declared here"});
     error.help = "give each a value; only an optional field or one with a default may be left out";
   }

@@ -25,7 +25,8 @@ class Loader {
       : reader_{reader}, sources_{sources}, diagnostics_{diagnostics} {}
 
   std::vector<Unit> loadAll(const std::vector<std::string>& paths) {
-    addUnit(sources_.add({fmt::format("std.{}", preludeLibrary), std::string{preludeText}}), std::string{preludeLibrary});
+    addUnit(sources_.add({fmt::format("std.{}", preludeLibrary), std::string{preludeText}}),
+            std::string{preludeLibrary});
     importLibrary({"std.retry"});
     for (const std::string& path : paths) {
       const Result<std::vector<std::string>> files = reader_.expand(path);
@@ -108,8 +109,8 @@ class Loader {
 
   std::optional<FileId> addSource(const std::string& path, const std::string& bytes) {
     if (bytes.size() > maxSourceBytes) {
-      report(Code::LimitExceeded, startOf(path), fmt::format("`{}` is larger than {} MiB", path, maxSourceBytes >> 20U)).help =
-          "split it into files that import each other";
+      report(Code::LimitExceeded, startOf(path), fmt::format("`{}` is larger than {} MiB", path, maxSourceBytes >> 20U))
+          .help = "split it into files that import each other";
       return std::nullopt;
     }
     DecodedText decoded = decodeText(bytes);

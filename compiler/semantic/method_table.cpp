@@ -69,8 +69,15 @@ const Method* findCalendarFunction(std::string_view name) {
 
 std::string_view usualSpelling(std::string_view name) {
   constexpr std::array spellings = std::to_array<std::pair<std::string_view, std::string_view>>({
-      {"length", "size"}, {"count", "size"}, {"containsKey", "contains"}, {"toUpper", "upper"}, {"toUpperCase", "upper"},
-      {"toLower", "lower"}, {"toLowerCase", "lower"}, {"ceiling", "ceil"}, {"find", "first"},
+      {"length", "size"},
+      {"count", "size"},
+      {"containsKey", "contains"},
+      {"toUpper", "upper"},
+      {"toUpperCase", "upper"},
+      {"toLower", "lower"},
+      {"toLowerCase", "lower"},
+      {"ceiling", "ceil"},
+      {"find", "first"},
   });
   for (const auto& [other, usual] : spellings) {
     if (other == name) return usual;
@@ -79,12 +86,14 @@ std::string_view usualSpelling(std::string_view name) {
 }
 
 bool takesLambda(std::string_view name) {
-  constexpr std::array<std::string_view, 11> names{"map", "filter", "any", "all", "count", "sum", "min", "max", "first", "last", "find"};
+  constexpr std::array<std::string_view, 11> names{"map", "filter", "any",   "all",  "count", "sum",
+                                                   "min", "max",    "first", "last", "find"};
   return std::ranges::find(names, name) != names.end();
 }
 
 bool isMethodName(std::string_view name) {
-  return takesLambda(name) || name == "toString" || std::ranges::count(methodTable(), usualSpelling(name), &Method::name) > 0;
+  return takesLambda(name) || name == "toString" ||
+         std::ranges::count(methodTable(), usualSpelling(name), &Method::name) > 0;
 }
 
 bool receives(const Workspace& workspace, Shape shape, TypeId type) {

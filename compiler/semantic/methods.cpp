@@ -65,7 +65,8 @@ ExprId Expressions::accessOn(const ast::Expr& expr, ExprId subject, Hint hint) {
 ExprId Expressions::field(const ast::Expr& expr, ExprId subject) {
   const TypeId type = typeOf(subject);
   if (workspace_.kindOf(type) != TypeKind::Record) {
-    Diagnostic& error = workspace_.error(Code::UnknownMember, expr.name.span, "`{}` has no fields", workspace_.nameOf(type));
+    Diagnostic& error =
+        workspace_.error(Code::UnknownMember, expr.name.span, "`{}` has no fields", workspace_.nameOf(type));
     if (type == jsonType) error.help = "`json` passes through untouched; declare a `type` for what the saga reads";
     if (findMethod(workspace_, expr.name.text, type) != nullptr) {
       error.help = fmt::format("write `{}()`", expr.name.text);
@@ -76,7 +77,8 @@ ExprId Expressions::field(const ast::Expr& expr, ExprId subject) {
   const model::Record& record = workspace_.model.records[workspace_.model.types[type].record];
   const Positions& names = workspace_.membersOf(type);
   const auto found = names.find(expr.name.text);
-  if (found != names.end()) return add(expr.span, record.fields[found->second].type, model::ReadField{subject, found->second});
+  if (found != names.end())
+    return add(expr.span, record.fields[found->second].type, model::ReadField{subject, found->second});
   reportNoMember(expr.name, record.name, names);
   return invalid(expr.span);
 }
@@ -96,7 +98,8 @@ ExprId Expressions::method(const ast::Expr& expr, ExprId receiver, std::span<con
   receiver = requirePresent(receiver);
   const TypeId type = typeOf(receiver);
   if (type == unknownType) return invalid(expr.span);
-  if (expr.name.text == "toString") return countArguments(expr, arguments.size(), 0, 0) ? toText(receiver) : invalid(expr.span);
+  if (expr.name.text == "toString")
+    return countArguments(expr, arguments.size(), 0, 0) ? toText(receiver) : invalid(expr.span);
   if (workspace_.isSequence(type) && takesLambda(expr.name.text) && arguments.size() == 1 &&
       arguments[0].kind == ast::ExprKind::Lambda) {
     return lambdaMethod(expr, receiver, arguments[0], hint);
@@ -105,7 +108,8 @@ ExprId Expressions::method(const ast::Expr& expr, ExprId receiver, std::span<con
   return found != nullptr ? apply(expr, *found, receiver, arguments) : unknownMethod(expr, receiver);
 }
 
-ExprId Expressions::apply(const ast::Expr& expr, const Method& method, ExprId receiver, std::span<const ast::Expr> arguments) {
+ExprId Expressions::apply(const ast::Expr& expr, const Method& method, ExprId receiver,
+                          std::span<const ast::Expr> arguments) {
   const std::size_t most = method.parameters.size();
   const std::optional<std::int64_t> fallback = defaultArgument(method.builtin);
   if (!countArguments(expr, arguments.size(), fallback ? most - 1 : most, most)) return invalid(expr.span);
@@ -134,14 +138,16 @@ ExprId Expressions::lambdaMethod(const ast::Expr& expr, ExprId receiver, const a
   if (name == "filter") return iterate(expr.span, Iteration::Filter, receiver, lambda, {});
   if (name == "map") {
     const bool guided = hint && workspace_.isSequence(workspace_.contentOf(*hint));
-    return iterate(expr.span, Iteration::Map, receiver, lambda, guided ? workspace_.elementOf(workspace_.contentOf(*hint)) : Hint{});
+    return iterate(expr.span, Iteration::Map, receiver, lambda,
+                   guided ? workspace_.elementOf(workspace_.contentOf(*hint)) : Hint{});
   }
   // `lines.sum(l => l.price)` means `lines.map(l => l.price).sum()`, and `first` filters likewise.
   const bool maps = name == "sum" || name == "min" || name == "max";
   return method(expr, iterate(expr.span, maps ? Iteration::Map : Iteration::Filter, receiver, lambda, {}), {});
 }
 
-ExprId Expressions::iterate(Span span, model::Iteration iteration, ExprId receiver, const ast::Expr& lambda, Hint element) {
+ExprId Expressions::iterate(Span span, model::Iteration iteration, ExprId receiver, const ast::Expr& lambda,
+                            Hint element) {
   const std::size_t outer = localCount();
   const LocalId local = bind(lambda.name, workspace_.elementOf(typeOf(receiver)));
   const bool maps = iteration == model::Iteration::Map;
@@ -162,7 +168,8 @@ ExprId Expressions::unknownMethod(const ast::Expr& expr, ExprId receiver) {
     workspace_.error(Code::WrongArguments, expr.span, "`{0}` is written like `{0}(x => ...)`", name);
     return invalid(expr.span);
   }
-  Diagnostic& error = workspace_.error(Code::UnknownMember, expr.name.span, "`{}` has no method `{}`", workspace_.nameOf(type), name);
+  Diagnostic& error =
+      workspace_.error(Code::UnknownMember, expr.name.span, "`{}` has no method `{}`", workspace_.nameOf(type), name);
   std::vector<std::string> listed;
   Suggestion suggestion{name};
   for (const Method& method : methodTable()) {
@@ -180,7 +187,8 @@ ExprId Expressions::unknownMethod(const ast::Expr& expr, ExprId receiver) {
     error.fix.reset();
   };
   const bool isMap = workspace_.kindOf(type) == TypeKind::Map;
-  if (isSequence && (name == "add" || name == "remove")) advise("that changes the collection, so it is a statement of its own");
+  if (isSequence && (name == "add" || name == "remove"))
+    advise("that changes the collection, so it is a statement of its own");
   if (isSequence && (name == "push" || name == "append" || name == "insert")) advise("write `add`");
   if (isMap && takesLambda(name)) advise(fmt::format("write `.values().{0}` or `.keys().{0}`", name));
   if (isMap && (name == "add" || name == "put" || name == "set")) advise("set an entry with `entries[key] = value`");

@@ -26,8 +26,8 @@ std::vector<LocalId> Expressions::bindParameters(const std::vector<ast::Field>& 
 void Expressions::bindConstant(const ast::Let& let) {
   const ExprId expr = checkDeclared(let.value, let.type);
   std::optional<Value> value = workspace_.fold(expr);
-  testConstants_[let.name.text] =
-      workspace_.model.constants.add({{let.name.text, let.name.span}, value ? typeOf(expr) : unknownType, value.value_or(Value{})});
+  testConstants_[let.name.text] = workspace_.model.constants.add(
+      {{let.name.text, let.name.span}, value ? typeOf(expr) : unknownType, value.value_or(Value{})});
 }
 
 std::optional<LocalId> Expressions::findLocal(const std::string& name) const {
@@ -112,7 +112,9 @@ ExprId Expressions::unknownName(const ast::Name& name, Span span) {
   if (name.text == "newId") suggestion.insistOn("newId()");
   Diagnostic& error = declarations_.reportUnknown(Space::Values, name, "value", suggestion);
   if (error.help.empty() && saga_ != nullptr) {
-    error.help = "declare it in `data` or with `let`; a message's field is read through its name, as in `on Paid p { p.amount }`";
+    error.help =
+        "declare it in `data` or with `let`; a message's field is read through its name, as in `on Paid p { p.amount "
+        "}`";
   }
   return invalid(span);
 }
@@ -128,7 +130,8 @@ ExprId Expressions::request(Span span) {
                        "an action can take it as a parameter");
   }
   const Table<model::Message>& messages = workspace_.model.messages;
-  return unavailable(span, fmt::format("could be `{}` or `{}` here", messages[requests[0]].name, messages[requests[1]].name),
+  return unavailable(span,
+                     fmt::format("could be `{}` or `{}` here", messages[requests[0]].name, messages[requests[1]].name),
                      "give each command its own reply and handler");
 }
 
@@ -148,7 +151,8 @@ std::optional<std::string> Expressions::qualifierOf(const ast::Expr& expr) {
   if (!qualifies) return std::nullopt;
   // A data field called `time` need not hide `time.addDays`, since a variable has no such method.
   if (expr.kind == ast::ExprKind::Method && !isMethodName(expr.name.text)) return word;
-  return isVariable(word) || declarations_.find(Space::Values, subject.name) != nullptr ? std::nullopt : std::optional{word};
+  return isVariable(word) || declarations_.find(Space::Values, subject.name) != nullptr ? std::nullopt
+                                                                                        : std::optional{word};
 }
 
 ExprId Expressions::meta(const ast::Expr& expr) {
@@ -157,7 +161,8 @@ ExprId Expressions::meta(const ast::Expr& expr) {
   if (field == fields.end()) reportNoMember(expr.name, "meta", fields);
   if (field == fields.end() || !mayReadInstance(expr.span)) return invalid(expr.span);
   const std::array types{stringType, stringType, timestampType, workspace_.mapOf(stringType, stringType)};
-  constexpr std::array values{ContextValue::MetaId, ContextValue::MetaActor, ContextValue::MetaTime, ContextValue::MetaHeaders};
+  constexpr std::array values{ContextValue::MetaId, ContextValue::MetaActor, ContextValue::MetaTime,
+                              ContextValue::MetaHeaders};
   return add(expr.span, types.at(field->second), model::ReadContext{values.at(field->second)});
 }
 
@@ -168,7 +173,8 @@ ExprId Expressions::query(const ast::Expr& expr) {
   std::vector<ExprId> parts;
   for (const ast::Name& name : expr.names) {
     if (asksState) {
-      if (const auto state = saga_->findState(workspace_, name)) parts.push_back(add(expr.span, boolType, model::InState{*state}));
+      if (const auto state = saga_->findState(workspace_, name))
+        parts.push_back(add(expr.span, boolType, model::InState{*state}));
     } else if (const auto command = declarations_.message(name, MessageKind::Command, expr.name.text)) {
       saga_->requireCalled(workspace_, *command, name.span);
       parts.push_back(expr.name.text == "undone" ? add(expr.span, boolType, model::Undone{*command})
@@ -209,7 +215,8 @@ ExprId Expressions::callFunction(const ast::Expr& expr, const Declaration& funct
     return invalid(expr.span);
   }
   if (function.readsNow && undoing) {
-    return unavailable(expr.span, "reads `now`, which is ambiguous in an undo", "compute it before the call with `let`");
+    return unavailable(expr.span, "reads `now`, which is ambiguous in an undo",
+                       "compute it before the call with `let`");
   }
   if (function.readsNow && !mayReadNow(expr.span)) return invalid(expr.span);
   if (setting == Setting::Function) {
@@ -230,7 +237,8 @@ ExprId Expressions::call(const ast::Expr& expr, const ast::Name& name, std::span
   }
   if (name.text == "range") {
     if (!countArguments(expr, arguments.size(), 1, 1)) return invalid(expr.span);
-    return add(expr.span, workspace_.listOf(intType), model::CallBuiltin{Builtin::Range, {check(arguments[0], intType)}});
+    return add(expr.span, workspace_.listOf(intType),
+               model::CallBuiltin{Builtin::Range, {check(arguments[0], intType)}});
   }
   if (saga_ != nullptr && saga_->actions.contains(name.text)) {
     workspace_.error(Code::WrongKind, name.span, "`{}` is an action, so it gives no value", name.text).help =

@@ -13,13 +13,12 @@ constexpr std::size_t maxFacts = 128;
 std::string slotPath(model::SlotId slot) { return fmt::format("s{};", slot.index); }
 std::string localPath(model::LocalId local) { return fmt::format("l{};", local.index); }
 
-std::string literalPath(const Value& value) {
-  return value.isNone() ? "" : fmt::format("#{};", value.digest());
-}
+std::string literalPath(const Value& value) { return value.isNone() ? "" : fmt::format("#{};", value.digest()); }
 
 bool cannotBeNone(const model::Model& model, model::ExprId expr) {
   const auto* convert = std::get_if<model::Convert>(&model.exprs[expr].node);
-  return model.typeOf(expr).kind != model::TypeKind::Optional || (convert != nullptr && convert->conversion == model::Conversion::Wrap);
+  return model.typeOf(expr).kind != model::TypeKind::Optional ||
+         (convert != nullptr && convert->conversion == model::Conversion::Wrap);
 }
 
 }  // namespace
@@ -37,7 +36,8 @@ std::string Narrowing::pathOf(model::ExprId expr) const {
   if (const auto* literal = std::get_if<model::Literal>(&node)) return literalPath(literal->value);
   if (const auto* chain = std::get_if<model::IfPresent>(&node)) return pathOf(chain->access);
   if (const auto* convert = std::get_if<model::Convert>(&node)) {
-    const bool same = convert->conversion == model::Conversion::Wrap || convert->conversion == model::Conversion::Unwrap;
+    const bool same =
+        convert->conversion == model::Conversion::Wrap || convert->conversion == model::Conversion::Unwrap;
     return same ? pathOf(convert->operand) : "";
   }
   if (const auto* read = std::get_if<model::ReadField>(&node)) {
@@ -83,7 +83,8 @@ void Narrowing::assume(model::ExprId condition, bool outcome) {
 
 /// A value is present if it differs from `none`, or equals something that cannot be `none`.
 void Narrowing::assumeComparison(const model::Binary& comparison, bool equal) {
-  for (const auto& [subject, other] : {std::pair{comparison.left, comparison.right}, {comparison.right, comparison.left}}) {
+  for (const auto& [subject, other] :
+       {std::pair{comparison.left, comparison.right}, {comparison.right, comparison.left}}) {
     const auto* literal = std::get_if<model::Literal>(&model_.exprs[other].node);
     if (equal) learnFrom(subject, other);
     if (!equal && literal != nullptr && literal->value.isNone()) learnPresent(subject);

@@ -65,15 +65,16 @@ ExprId Expressions::binary(const ast::Expr& expr, Hint hint) {
 }
 
 ExprId Expressions::badOperands(const ast::Name& symbol, ExprId left, ExprId right) {
-  Diagnostic& error = workspace_.error(Code::BadOperands, symbol.span, "`{}` does not apply to `{}` and `{}`", symbol.text,
-                                       workspace_.nameOf(typeOf(left)), workspace_.nameOf(typeOf(right)));
+  Diagnostic& error = workspace_.error(Code::BadOperands, symbol.span, "`{}` does not apply to `{}` and `{}`",
+                                       symbol.text, workspace_.nameOf(typeOf(left)), workspace_.nameOf(typeOf(right)));
   const bool adds = symbol.text.starts_with('+');
   if (symbol.text.ends_with('=') && workspace_.isSequence(typeOf(left)) && (adds || symbol.text == "-=")) {
     error.help = fmt::format("write `{}.{}(...)`", workspace_.quote(workspace_.spanOf(left)), adds ? "add" : "remove");
   } else if (adds && (typeOf(left) == stringType || typeOf(right) == stringType)) {
     error.help = "put values into a string as in `\"order ${number}\"`";
   } else if (std::min(typeOf(left), typeOf(right)) == intType &&
-             (std::max(typeOf(left), typeOf(right)) == timestampType || std::max(typeOf(left), typeOf(right)) == durationType)) {
+             (std::max(typeOf(left), typeOf(right)) == timestampType ||
+              std::max(typeOf(left), typeOf(right)) == durationType)) {
     error.help = "give the number a unit, as in `30s` or `days * 1d`";
   }
   return invalid(workspace_.spanOf(left).through(workspace_.spanOf(right)));
@@ -114,8 +115,8 @@ ExprId Expressions::comparison(const ast::Expr& expr) {
     const bool fromContext = std::holds_alternative<model::ReadContext>(workspace_.model.exprs[subject].node);
     if (!orders && isNoneLiteral(expr.operands[1 - side]) && !fromContext && typeOf(subject) != unknownType &&
         !workspace_.isOptional(typeOf(subject))) {
-      workspace_.error(Code::BadOperands, expr.span, "this `{}` is never `none`", workspace_.nameOf(typeOf(subject))).help =
-          fmt::format("declare it as `{}?` if it may be absent", workspace_.nameOf(typeOf(subject)));
+      workspace_.error(Code::BadOperands, expr.span, "this `{}` is never `none`", workspace_.nameOf(typeOf(subject)))
+          .help = fmt::format("declare it as `{}?` if it may be absent", workspace_.nameOf(typeOf(subject)));
     }
   }
   const std::optional<TypeId> common = join(typeOf(sides[0]), typeOf(sides[1]));
@@ -133,12 +134,13 @@ ExprId Expressions::membership(const ast::Expr& expr) {
   const model::Type type = workspace_.model.types[typeOf(whole)];
   const bool holdsItems = workspace_.isSequence(typeOf(whole)) || type.kind == TypeKind::Unknown;
   if (!holdsItems && type.kind != TypeKind::Map && type.kind != TypeKind::String) {
-    workspace_.error(Code::BadOperands, expr.operands[1].span, "`in` needs a list, set, map or string, but this is `{}`",
-                     workspace_.nameOf(typeOf(whole)));
+    workspace_.error(Code::BadOperands, expr.operands[1].span,
+                     "`in` needs a list, set, map or string, but this is `{}`", workspace_.nameOf(typeOf(whole)));
     return invalid(expr.span);
   }
   const TypeId wanted = holdsItems ? type.element : type.kind == TypeKind::Map ? type.key : stringType;
-  return add(expr.span, boolType, model::Binary{BinaryOperator::In, item ? *item : check(expr.operands[0], wanted), whole});
+  return add(expr.span, boolType,
+             model::Binary{BinaryOperator::In, item ? *item : check(expr.operands[0], wanted), whole});
 }
 
 ExprId Expressions::orElse(const ast::Expr& expr, Hint hint) {

@@ -37,7 +37,9 @@ class Router {
     saga_.routes.push_back(route);
   }
 
-  model::Route* routeOf(MessageId message) { return routes_.contains(message) ? &saga_.routes[routes_[message]] : nullptr; }
+  model::Route* routeOf(MessageId message) {
+    return routes_.contains(message) ? &saga_.routes[routes_[message]] : nullptr;
+  }
 
   /// The slot that one side of a `correlate` names.
   [[nodiscard]] std::optional<SlotId> slotNamedBy(const ast::Expr& expr) const {
@@ -49,7 +51,8 @@ class Router {
     const std::optional<MessageId> message = declarations_.message(syntax.trigger.message);
     if (!message) return;
     if (const auto [first, isNew] = seen_.try_emplace(*message, syntax.span); !isNew) {
-      Diagnostic& error = workspace_.error(Code::BadCorrelation, syntax.trigger.message.span, "`{}` is correlated twice", syntax.trigger.message.text);
+      Diagnostic& error = workspace_.error(Code::BadCorrelation, syntax.trigger.message.span,
+                                           "`{}` is correlated twice", syntax.trigger.message.text);
       error.labels.push_back({first->second, "it is first correlated here"});
       return;
     }
@@ -60,24 +63,29 @@ class Router {
     if (!slot) return reportShape(condition, equates);
     const model::Slot& held = saga_.slots[*slot];
     if (held.lookup == Lookup::None) {
-      Diagnostic& error = workspace_.error(Code::BadCorrelation, condition.operands[side].span, "`{}` has no index", held.name);
+      Diagnostic& error =
+          workspace_.error(Code::BadCorrelation, condition.operands[side].span, "`{}` has no index", held.name);
       error.labels.push_back({held.span, "it is declared here"});
       error.help = "write `unique` after its type if one running instance holds a value, or `indexed` if several do";
     }
     Expressions expressions{workspace_, declarations_, Setting::Route, &scope_};
-    const LocalId binding = expressions.bind(syntax.trigger.binding.value_or(ast::Name{"message", syntax.trigger.message.span}),
-                                             workspace_.model.recordOf(*message).type);
+    const LocalId binding =
+        expressions.bind(syntax.trigger.binding.value_or(ast::Name{"message", syntax.trigger.message.span}),
+                         workspace_.model.recordOf(*message).type);
     const TypeId type = workspace_.contentOf(held.type);
     const ExprId value = expressions.infer(condition.operands[1 - side], type);
     const bool mayBeNone = workspace_.isOptional(workspace_.typeOf(value));
-    addRoute({*message, syntax.span, *slot, binding, expressions.coerce(value, mayBeNone ? workspace_.optionalOf(type) : type)});
+    addRoute({*message, syntax.span, *slot, binding,
+              expressions.coerce(value, mayBeNone ? workspace_.optionalOf(type) : type)});
   }
 
   void reportShape(const ast::Expr& condition, bool equates) {
-    Diagnostic& error = workspace_.error(Code::BadCorrelation, condition.span,
-                                         "this must compare the key or a field of `data` with a value from the message");
+    Diagnostic& error =
+        workspace_.error(Code::BadCorrelation, condition.span,
+                         "this must compare the key or a field of `data` with a value from the message");
     error.help = "it is written like `correlate ParcelScanned e by tracking == e.code`";
-    if (equates && condition.operands[0].kind == ast::ExprKind::Name) workspace_.suggest(error, condition.operands[0].name, scope_.slots);
+    if (equates && condition.operands[0].kind == ast::ExprKind::Name)
+      workspace_.suggest(error, condition.operands[0].name, scope_.slots);
   }
 
   void routeByKey(MessageId message, Span mention) {
@@ -87,27 +95,34 @@ class Router {
     const Positions& names = workspace_.membersOf(record.type);
     const model::Field* field = names.contains(key.name) ? &record.fields[names.at(key.name)] : nullptr;
     if (field != nullptr && field->type == unknownType) return;
-    if (field == nullptr || workspace_.contentOf(field->type) != key.type) return reportUncorrelated(message, mention, field);
+    if (field == nullptr || workspace_.contentOf(field->type) != key.type)
+      return reportUncorrelated(message, mention, field);
     Expressions expressions{workspace_, declarations_, Setting::Route};
     const LocalId binding = expressions.bind({"message", mention}, record.type);
     const ExprId whole = expressions.add(mention, record.type, model::ReadLocal{binding});
-    addRoute({message, mention, model::keySlot, binding, expressions.add(mention, field->type, model::ReadField{whole, names.at(key.name)})});
+    addRoute({message, mention, model::keySlot, binding,
+              expressions.add(mention, field->type, model::ReadField{whole, names.at(key.name)})});
   }
 
   void reportUncorrelated(MessageId id, Span mention, const model::Field* namesake) {
     const model::Message& message = workspace_.model.messages[id];
     const model::Slot& key = saga_.slots[model::keySlot];
-    const bool findsItsCall = scope_.askedBy.contains(id) || (scope_.hasUnknownMessage && message.kind == MessageKind::Reply);
+    const bool findsItsCall =
+        scope_.askedBy.contains(id) || (scope_.hasUnknownMessage && message.kind == MessageKind::Reply);
     if (findsItsCall && !starts_.contains(id)) return;
-    Diagnostic& error = workspace_.error(Code::Uncorrelated, mention, "`{}` cannot find its instance of `{}`", message.name, saga_.name);
+    Diagnostic& error = workspace_.error(Code::Uncorrelated, mention, "`{}` cannot find its instance of `{}`",
+                                         message.name, saga_.name);
     if (namesake != nullptr) {
-      error.labels.push_back({namesake->span, fmt::format("this is `{}`, but the key is `{}`", workspace_.nameOf(namesake->type), workspace_.nameOf(key.type))});
+      error.labels.push_back(
+          {namesake->span, fmt::format("this is `{}`, but the key is `{}`", workspace_.nameOf(namesake->type),
+                                       workspace_.nameOf(key.type))});
       error.help = "give both the same type";
     } else if (message.kind == MessageKind::Reply && !starts_.contains(id)) {
       error.help = "a reply finds its call, but this saga does not `call` the command that it answers";
     } else {
       error.labels.push_back({message.span, fmt::format("it has no field `{}`", key.name)});
-      error.help = fmt::format("add `{0}: {1}` to it, or write `correlate {2} e by {0} == e.someField`", key.name, workspace_.nameOf(key.type), message.name);
+      error.help = fmt::format("add `{0}: {1}` to it, or write `correlate {2} e by {0} == e.someField`", key.name,
+                               workspace_.nameOf(key.type), message.name);
     }
   }
 
@@ -119,11 +134,12 @@ class Router {
     route->missing = Missing::Reject;
     const std::string& name = workspace_.model.messages[trigger.message].name;
     if (route->slot != model::keySlot) {
-      Diagnostic& error = workspace_.error(Code::BadCorrelation, route->span, "`{}` starts the saga, so it must give the key", name);
+      Diagnostic& error =
+          workspace_.error(Code::BadCorrelation, route->span, "`{}` starts the saga, so it must give the key", name);
       error.help = fmt::format("correlate it by `{}`", saga_.slots[model::keySlot].name);
     } else if (workspace_.isOptional(workspace_.typeOf(route->value))) {
-      workspace_.error(Code::BadCorrelation, route->span, "`{}` starts the saga, but its key may be `none`", name).help =
-          "remove the `?` from the field's type";
+      workspace_.error(Code::BadCorrelation, route->span, "`{}` starts the saga, but its key may be `none`", name)
+          .help = "remove the `?` from the field's type";
     }
   }
 
@@ -137,13 +153,15 @@ class Router {
       const std::optional<MessageId> message = declarations_.message(name);
       if (!message) continue;
       if (const auto [first, isNew] = ruled_.try_emplace(*message, name.span); !isNew) {
-        Diagnostic& error = workspace_.error(Code::BadCorrelation, name.span, "`{}` has two `missing` lines", name.text);
+        Diagnostic& error =
+            workspace_.error(Code::BadCorrelation, name.span, "`{}` has two `missing` lines", name.text);
         error.labels.push_back({first->second, "this is the first"});
       }
       routeByKey(*message, name.span);
       model::Route* route = routeOf(*message);
       if (route == nullptr && scope_.askedBy.contains(*message)) {
-        workspace_.error(Code::BadCorrelation, name.span, "`{}` only ever finds its call, so it cannot be `missing`", name.text);
+        workspace_.error(Code::BadCorrelation, name.span, "`{}` only ever finds its call, so it cannot be `missing`",
+                         name.text);
       }
       if (route == nullptr) continue;
       route->missing = rule.missing;

@@ -62,7 +62,8 @@ class Outliner {
       workspace_.error(Code::BadKey, syntax.lookupSpan, "a `unique` field cannot have a default").help =
           "every instance would hold the same value; make it optional instead";
     }
-    if (syntax.wireName) workspace_.error(Code::Misplaced, syntax.name.span, "`data` is never on the wire, so it takes no `@name`");
+    if (syntax.wireName)
+      workspace_.error(Code::Misplaced, syntax.name.span, "`data` is never on the wire, so it takes no `@name`");
     addSlot(syntax.name, std::move(slot));
   }
 

@@ -24,8 +24,8 @@ std::optional<model::Use<StateId>> SagaScope::findLeaf(Workspace& workspace, con
 
 void SagaScope::requireCalled(Workspace& workspace, MessageId command, Span span) const {
   if (hasUnknownMessage || called.contains(command)) return;
-  workspace.error(Code::BadReply, span, "`{}` never calls `{}`", saga.name, workspace.model.messages[command].name).help =
-      "name a command that follows `call`, not one that follows `undo` or `send`";
+  workspace.error(Code::BadReply, span, "`{}` never calls `{}`", saga.name, workspace.model.messages[command].name)
+      .help = "name a command that follows `call`, not one that follows `undo` or `send`";
 }
 
 }  // namespace skald::compiler::semantic

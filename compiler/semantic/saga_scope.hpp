@@ -45,10 +45,10 @@ struct SagaScope {
   Names<ActionEntry> actions;
   std::map<Span, model::CallSiteId> callSites;
   std::set<MessageId> called;
-  std::set<MessageId> undoable;                       ///< Called somewhere with an `undo`.
+  std::set<MessageId> undoable;                         ///< Called somewhere with an `undo`.
   std::map<MessageId, std::vector<MessageId>> askedBy;  ///< For an answer, the called commands that have it.
-  std::set<MessageId> repliable;                      ///< The answers of the commands that it handles.
-  bool hasUnknownMessage = false;                     ///< So the sets above may lack something.
+  std::set<MessageId> repliable;                        ///< The answers of the commands that it handles.
+  bool hasUnknownMessage = false;                       ///< So the sets above may lack something.
 };
 
 }  // namespace skald::compiler::semantic

@@ -21,7 +21,8 @@ class SagaChecker {
 
   void check(const ast::Saga& syntax) {
     const std::vector<const ast::State*> states = outlineSaga(workspace_, declarations_, syntax, scope_);
-    for (const ast::Action& action : syntax.actions) body().effectsOf(scope_.actions.at(action.name.text), action.name.span);
+    for (const ast::Action& action : syntax.actions)
+      body().effectsOf(scope_.actions.at(action.name.text), action.name.span);
     if (syntax.starts.empty()) {
       workspace_.error(Code::IncompleteSaga, syntax.name.span, "nothing starts `{}`", saga_.name).help =
           "add `start on SomeEvent { goto FirstState }`";
@@ -57,13 +58,14 @@ class SagaChecker {
     std::map<MessageId, Span> listed;
     for (const ast::Trigger& syntax : item.triggers) {
       if (syntax.binding && item.triggers.size() > 1 && item.kind != ItemKind::All) {
-        workspace_.error(Code::NotAllowedHere, syntax.binding->span, "one of several messages cannot have a name").help =
-            "give each message its own line, or wait for all of them with `on all`";
+        workspace_.error(Code::NotAllowedHere, syntax.binding->span, "one of several messages cannot have a name")
+            .help = "give each message its own line, or wait for all of them with `on all`";
       }
       const std::optional<model::Trigger> one = trigger(syntax, expressions);
       if (!one) continue;
       if (const auto [first, isNew] = listed.try_emplace(one->message, one->span); !isNew) {
-        Diagnostic& error = workspace_.error(Code::DuplicateName, one->span, "`{}` is listed twice", syntax.message.text);
+        Diagnostic& error =
+            workspace_.error(Code::DuplicateName, one->span, "`{}` is listed twice", syntax.message.text);
         error.labels.push_back({first->second, "it is first listed here"});
       }
       checked.push_back(*one);
@@ -92,7 +94,8 @@ class SagaChecker {
       node.commands.push_back({*command, named.message.span});
       expressions.requests.push_back(*command);
     }
-    if (item.fault) node.binding = expressions.bind(*item.fault, workspace_.model.recordOf(workspace_.model.fault).type);
+    if (item.fault)
+      node.binding = expressions.bind(*item.fault, workspace_.model.recordOf(workspace_.model.fault).type);
     return node;
   }
 
@@ -105,10 +108,12 @@ class SagaChecker {
       case ItemKind::Settled: return model::OnSettled{};
       case ItemKind::Fault: return onFault(item, expressions);
       case ItemKind::When: return model::When{statements.condition(*item.expression)};
-      case ItemKind::After: return model::Timer{model::TimerKind::After, expressions.check(*item.expression, durationType)};
+      case ItemKind::After:
+        return model::Timer{model::TimerKind::After, expressions.check(*item.expression, durationType)};
       case ItemKind::At: return model::Timer{model::TimerKind::At, expressions.check(*item.expression, timestampType)};
       case ItemKind::Every:
-        return model::Timer{model::TimerKind::Every, expressions.checkPositive(*item.expression, durationType, "the period of `every`")};
+        return model::Timer{model::TimerKind::Every,
+                            expressions.checkPositive(*item.expression, durationType, "the period of `every`")};
       case ItemKind::Defer: return model::Dispose{model::Disposal::Defer, triggers(item, expressions)};
       case ItemKind::Ignore: return model::Dispose{model::Disposal::Ignore, triggers(item, expressions)};
       default: return model::Dispose{model::Disposal::Reject, triggers(item, expressions)};
@@ -178,7 +183,8 @@ class SagaChecker {
     Names<Span> mapped;
     for (const ast::StateMapping& mapping : syntax.states) {
       if (const auto [first, isNew] = mapped.try_emplace(mapping.from.text, mapping.from.span); !isNew) {
-        Diagnostic& error = workspace_.error(Code::BadMigration, mapping.from.span, "`{}` is mapped twice", mapping.from.text);
+        Diagnostic& error =
+            workspace_.error(Code::BadMigration, mapping.from.span, "`{}` is mapped twice", mapping.from.text);
         error.labels.push_back({first->second, "it is first mapped here"});
       }
       if (const auto to = scope_.findState(workspace_, mapping.to)) {

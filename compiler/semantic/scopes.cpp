@@ -89,7 +89,8 @@ void Declarations::use(Declaration& declaration, Span span) {
   if (declaration.progress == Declaration::Progress::Pending) {
     if (const Workspace::Descent descent{workspace_, span}; !descent.tooDeep()) resolve(declaration);
   } else if (declaration.progress == Declaration::Progress::Underway) {
-    Diagnostic& error = workspace_.error(Code::Recursion, span, "`{}` depends on itself", declaration.syntax->name.text);
+    Diagnostic& error =
+        workspace_.error(Code::Recursion, span, "`{}` depends on itself", declaration.syntax->name.text);
     error.labels.push_back({declaration.syntax->name.span, "it is declared here"});
     error.help = declaration.kind == DeclarationKind::Function
                      ? "a function cannot call itself; use `map`, `filter` or `sum` over a list or `range(n)`"
@@ -109,7 +110,8 @@ const Declaration* Declarations::need(Space space, const ast::Name& name, std::s
   return declaration != nullptr && declaration->progress == Declaration::Progress::Done ? declaration : nullptr;
 }
 
-Diagnostic& Declarations::reportUnknown(Space space, const ast::Name& name, std::string_view what, Suggestion suggestion) {
+Diagnostic& Declarations::reportUnknown(Space space, const ast::Name& name, std::string_view what,
+                                        Suggestion suggestion) {
   Diagnostic& error = workspace_.error(Code::UnknownName, name.span, "there is no {} `{}`", what, name.text);
   const std::string library = name.text.substr(0, name.text.find('.'));
   const bool isLibrary = std::ranges::count(standardLibraryFiles(), library, &EmbeddedFile::name) > 0;

@@ -12,18 +12,24 @@ struct Prohibition {
 
 std::optional<Prohibition> prohibitionOf(BodyKind kind, Effect effect) {
   const bool isFinal = kind == BodyKind::Success || kind == BodyKind::Failure;
-  if (kind == BodyKind::Migration) return {{"a `migrate` block can only change data", "map the state with `Old -> enter New` to run its entry"}};
+  if (kind == BodyKind::Migration)
+    return {{"a `migrate` block can only change data", "map the state with `Old -> enter New` to run its entry"}};
   if (effect == Effect::Outward) return std::nullopt;
   if (effect == Effect::Call) {
-    if (kind == BodyKind::Start) return {{"`start` cannot make a call", "move it to the top of the state that waits for the answer"}};
+    if (kind == BodyKind::Start)
+      return {{"`start` cannot make a call", "move it to the top of the state that waits for the answer"}};
     if (kind == BodyKind::Exit) return {{"`exit` cannot make a call, as leaving abandons it", "use `send`"}};
-    if (isFinal) return {{"a final state cannot make a call, as it waits for nothing", "use `send`, or call in a state before it"}};
+    if (isFinal)
+      return {
+          {"a final state cannot make a call, as it waits for nothing", "use `send`, or call in a state before it"}};
     return std::nullopt;
   }
-  if (kind == BodyKind::Exit) return {{"`exit` cannot move to a state", "it runs during a move that is already chosen"}};
+  if (kind == BodyKind::Exit)
+    return {{"`exit` cannot move to a state", "it runs during a move that is already chosen"}};
   if (kind == BodyKind::Failure) return {{"nothing leaves a failure state", "make it an ordinary or `manual` state"}};
   if (kind == BodyKind::Success && effect != Effect::Compensate) {
-    return {{"a success state can only be left for a failure state, by compensating", "write `compensate to SomeFailure`"}};
+    return {
+        {"a success state can only be left for a failure state, by compensating", "write `compensate to SomeFailure`"}};
   }
   return std::nullopt;
 }
@@ -95,16 +101,20 @@ Statements::Node Statements::check(const ast::For& loop, Span /*span*/) {
   ExprId collection = expressions.requirePresent(expressions.infer(loop.collection));
   const model::Type type = workspace_.model.types[workspace_.typeOf(collection)];
   if (type.kind == TypeKind::Map) {
-    collection = expressions.add(loop.collection.span, workspace_.listOf(type.key), model::CallBuiltin{Builtin::Keys, {collection}});
+    collection = expressions.add(loop.collection.span, workspace_.listOf(type.key),
+                                 model::CallBuiltin{Builtin::Keys, {collection}});
   } else if (type.kind != TypeKind::Unknown && !workspace_.isSequence(workspace_.typeOf(collection))) {
-    workspace_.error(Code::TypeMismatch, loop.collection.span, "`for` needs a list, set or map, but this is `{}`",
-                     workspace_.nameOf(workspace_.typeOf(collection))).help = "`range(n)` counts from 0 up to `n - 1`";
+    workspace_
+        .error(Code::TypeMismatch, loop.collection.span, "`for` needs a list, set or map, but this is `{}`",
+               workspace_.nameOf(workspace_.typeOf(collection)))
+        .help = "`range(n)` counts from 0 up to `n - 1`";
   }
   const std::size_t outer = expressions.localCount();
   if (!expressions.narrowing.facts().empty()) forgetChangedBy(loop.body);
   Narrowing::Facts unchanged = expressions.narrowing.facts();
   const bool endedBefore = effects_.ends;
-  model::For checked{expressions.bind(loop.element, workspace_.elementOf(workspace_.typeOf(collection))), collection, block(loop.body)};
+  model::For checked{expressions.bind(loop.element, workspace_.elementOf(workspace_.typeOf(collection))), collection,
+                     block(loop.body)};
   effects_.ends = endedBefore;
   expressions.narrowing.restore(std::move(unchanged));
   expressions.unbind(outer);
@@ -113,21 +123,24 @@ Statements::Node Statements::check(const ast::For& loop, Span /*span*/) {
 
 std::optional<model::Outgoing> Statements::outgoing(const ast::Expr& expr, std::optional<MessageId> message) {
   if (!message) return std::nullopt;
-  return model::Outgoing{*message, expressions.record(expr, workspace_.model.messages[*message].record), expr.name.span};
+  return model::Outgoing{*message, expressions.record(expr, workspace_.model.messages[*message].record),
+                         expr.name.span};
 }
 
 Statements::Node Statements::check(const ast::Emit& emit, Span span) {
   note(Effect::Outward, span);
   const ast::Name& name = emit.message.name;
   const bool replies = emit.kind == MessageKind::Reply;
-  const std::optional<model::Outgoing> sent = outgoing(
-      emit.message, replies ? declarations_.message(name) : declarations_.message(name, emit.kind, workspace_.quote(emit.verb)));
+  const std::optional<model::Outgoing> sent =
+      outgoing(emit.message, replies ? declarations_.message(name)
+                                     : declarations_.message(name, emit.kind, workspace_.quote(emit.verb)));
   if (!sent) return std::nullopt;
   if (emit.kind == MessageKind::Event) return model::Publish{*sent};
   if (emit.kind == MessageKind::Command) return model::Send{*sent};
   if (!scope_.repliable.contains(sent->message) && !scope_.hasUnknownMessage) {
-    workspace_.error(Code::BadReply, name.span, "`{}` answers no command that `{}` handles", name.text, scope_.saga.name).help =
-        "`reply` takes what such a command `returns` or `rejects`; `publish` takes an event";
+    workspace_
+        .error(Code::BadReply, name.span, "`{}` answers no command that `{}` handles", name.text, scope_.saga.name)
+        .help = "`reply` takes what such a command `returns` or `rejects`; `publish` takes an event";
   }
   return model::Reply{*sent};
 }
@@ -171,7 +184,8 @@ Statements::Node Statements::check(const ast::Goto& move, Span span) {
 
 Statements::Node Statements::check(const ast::Compensate& rollback, Span span) {
   effects_.ends = true;
-  model::Compensate checked{.pendingOnly = rollback.pendingOnly, .parallel = rollback.parallel, .because = reason(rollback.because)};
+  model::Compensate checked{
+      .pendingOnly = rollback.pendingOnly, .parallel = rollback.parallel, .because = reason(rollback.because)};
   for (const ast::Name& name : rollback.commands) {
     const std::optional<MessageId> command = declarations_.message(name, MessageKind::Command, "compensate");
     if (!command) continue;
@@ -210,8 +224,8 @@ const Effects* Statements::effectsOf(ActionEntry& action, Span use) {
   scope_.saga.actions[action.id].body = body->block(syntax.body);
   Effects& effects = action.effects.emplace(std::move(body->effects_));
   if (++effects.depth > maxDeclarationDepth || effects.size > maxExpandedAction) {
-    workspace_.error(Code::LimitExceeded, syntax.name.span, "this action runs too many others").help =
-        fmt::format("actions may nest {} levels deep and amount to {} statements", maxDeclarationDepth, maxExpandedAction);
+    workspace_.error(Code::LimitExceeded, syntax.name.span, "this action runs too many others").help = fmt::format(
+        "actions may nest {} levels deep and amount to {} statements", maxDeclarationDepth, maxExpandedAction);
     effects.size = effects.depth = 0;
   }
   return &effects;

@@ -11,7 +11,8 @@ enum class BodyKind : std::uint8_t { Ordinary, Start, Exit, Success, Failure, Mi
 class Statements {
  public:
   Statements(Workspace& workspace, Declarations& declarations, SagaScope& scope, BodyKind kind)
-      : expressions{workspace, declarations, kind == BodyKind::Migration ? Setting::Migration : Setting::Statement, &scope},
+      : expressions{workspace, declarations, kind == BodyKind::Migration ? Setting::Migration : Setting::Statement,
+                    &scope},
         workspace_{workspace},
         declarations_{declarations},
         scope_{scope},

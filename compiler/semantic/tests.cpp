@@ -35,7 +35,9 @@ class TestChecker {
     if (!message) return std::nullopt;
     return model::Pattern{*message, expressions_->fieldValues(syntax, workspace_.model.messages[*message].record)};
   }
-  std::optional<model::Pattern> pattern(const ast::Expr& syntax) { return pattern(syntax, declarations_.message(syntax.name)); }
+  std::optional<model::Pattern> pattern(const ast::Expr& syntax) {
+    return pattern(syntax, declarations_.message(syntax.name));
+  }
   std::optional<model::Pattern> command(const ast::Expr& syntax, std::string_view usedBy) {
     return pattern(syntax, declarations_.message(syntax.name, MessageKind::Command, usedBy));
   }
@@ -59,7 +61,8 @@ class TestChecker {
   }
 
   std::vector<model::FieldValue> data(const TestedSaga& tested, const ast::Expr& syntax) {
-    return expressions_->fieldValues(syntax, tested.slots, [&](std::uint32_t slot) { return tested.scope.saga.slots[SlotId{slot}].type; });
+    return expressions_->fieldValues(syntax, tested.slots,
+                                     [&](std::uint32_t slot) { return tested.scope.saga.slots[SlotId{slot}].type; });
   }
 
   void requireInput() {
@@ -72,13 +75,15 @@ class TestChecker {
     hasInput_ = true;
     const std::optional<MessageId> message = declarations_.message(given.message.name);
     if (!message) return std::nullopt;
-    model::GivenMessage checked{*message, expressions_->record(given.message, workspace_.model.messages[*message].record)};
+    model::GivenMessage checked{*message,
+                                expressions_->record(given.message, workspace_.model.messages[*message].record)};
     if (given.actor) checked.actor = expressions_->check(*given.actor, stringType);
     if (given.answers) checked.answers = command(*given.answers, "for");
     if (!checked.answers) return checked;
     const model::Message& asked = workspace_.model.messages[checked.answers->message];
     if (std::ranges::count(asked.returns, *message) + std::ranges::count(asked.rejects, *message) == 0) {
-      workspace_.error(Code::BadReply, given.answers->name.span, "`{}` is not an answer to `{}`", given.message.name.text, asked.name);
+      workspace_.error(Code::BadReply, given.answers->name.span, "`{}` is not an answer to `{}`",
+                       given.message.name.text, asked.name);
     }
     return checked;
   }
@@ -107,24 +112,28 @@ class TestChecker {
 
   Node check(const ast::ExpectMessages& expectation) {
     std::optional<model::Pattern> wanted = pattern(expectation.pattern);
-    return wanted ? Node{model::ExpectMessages{std::move(*wanted), expectation.count, expectation.deadLetters}} : std::nullopt;
+    return wanted ? Node{model::ExpectMessages{std::move(*wanted), expectation.count, expectation.deadLetters}}
+                  : std::nullopt;
   }
 
   Node check(const ast::ExpectInstance& expectation) {
     const TestedSaga* tested = findSaga(expectation.instance.saga);
     if (tested == nullptr) return std::nullopt;
-    return model::ExpectInstance{instance(*tested, expectation.instance), expectation.status,
-                                 expectation.state ? tested->scope.findState(workspace_, *expectation.state) : std::nullopt,
-                                 data(*tested, expectation.data)};
+    return model::ExpectInstance{
+        instance(*tested, expectation.instance), expectation.status,
+        expectation.state ? tested->scope.findState(workspace_, *expectation.state) : std::nullopt,
+        data(*tested, expectation.data)};
   }
 
   Node check(const ast::Operate& operation) {
     const TestedSaga* tested = findSaga(operation.instance.saga);
     if (tested == nullptr) return std::nullopt;
     model::Operate checked{operation.verb, instance(*tested, operation.instance), {}, data(*tested, operation.data)};
-    if (const auto target = operation.target ? tested->scope.findLeaf(workspace_, *operation.target) : std::nullopt) checked.target = target->id;
+    if (const auto target = operation.target ? tested->scope.findLeaf(workspace_, *operation.target) : std::nullopt)
+      checked.target = target->id;
     for (const model::FieldValue& value : checked.data) {
-      if (value.field == model::keySlot.index) workspace_.error(Code::NotAssignable, workspace_.spanOf(value.value), "the key cannot be changed");
+      if (value.field == model::keySlot.index)
+        workspace_.error(Code::NotAssignable, workspace_.spanOf(value.value), "the key cannot be changed");
     }
     return checked;
   }

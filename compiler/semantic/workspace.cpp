@@ -52,7 +52,9 @@ TypeId Workspace::mapOf(TypeId key, TypeId value) {
   return key == unknownType ? unknownType : intern({.kind = TypeKind::Map, .element = value, .key = key});
 }
 
-bool Workspace::isSequence(TypeId type) const { return kindOf(type) == TypeKind::List || kindOf(type) == TypeKind::Set; }
+bool Workspace::isSequence(TypeId type) const {
+  return kindOf(type) == TypeKind::List || kindOf(type) == TypeKind::Set;
+}
 
 bool Workspace::canBeKey(TypeId type) const { return type < jsonType || kindOf(type) == TypeKind::Enum; }
 

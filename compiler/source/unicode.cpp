@@ -11,7 +11,9 @@
 namespace skald::compiler {
 namespace {
 
-const utf8proc_uint8_t* bytesOf(std::string_view text) { return reinterpret_cast<const utf8proc_uint8_t*>(text.data()); }
+const utf8proc_uint8_t* bytesOf(std::string_view text) {
+  return reinterpret_cast<const utf8proc_uint8_t*>(text.data());
+}
 
 /// Removes the first code point from `text`. A bad byte gives a negative number.
 std::int32_t takeCodePoint(std::string_view& text) {
@@ -48,7 +50,8 @@ DecodedText decodeUtf16(std::string_view bytes, bool bigEndian) {
       if (low >= 0 && low < 0x400) codePoint = 0x10000 + (codePoint - 0xD800) * 0x400 + low;
     }
     const std::optional<std::string> encoded = encodeUtf8(codePoint);
-    if (!encoded || codePoint == 0) return {std::move(decoded.text), "the file starts like UTF-16, but is not from here"};
+    if (!encoded || codePoint == 0)
+      return {std::move(decoded.text), "the file starts like UTF-16, but is not from here"};
     decoded.text += *encoded;
   }
   return decoded;

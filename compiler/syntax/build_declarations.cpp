@@ -108,9 +108,8 @@ void Builder::definition(Grammar::DefinitionContext* context) {
 }
 
 ast::TypeName Builder::type(Grammar::TypeReferenceContext* context) {
-  ast::TypeName built{.span = spanOf(context),
-                      .name = nameOf(context),
-                      .optional = context->getStop()->getType() == Grammar::QUESTION};
+  ast::TypeName built{
+      .span = spanOf(context), .name = nameOf(context), .optional = context->getStop()->getType() == Grammar::QUESTION};
   for (Grammar::TypeReferenceContext* argument : context->typeReference()) built.arguments.push_back(type(argument));
   return built;
 }

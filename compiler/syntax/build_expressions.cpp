@@ -77,7 +77,8 @@ ast::Expr Builder::binary(ast::Expr left, antlr4::tree::ParseTree* symbol, ast::
   const Span span = left.span.through(right.span);
   ast::Expr expr = nodeOf(ExprKind::Binary, span, std::move(left), std::move(right));
   auto* terminal = dynamic_cast<Terminal*>(symbol);
-  expr.name = terminal != nullptr ? nameOf(terminal) : ast::Name{symbol->getText(), spanOf(static_cast<Context*>(symbol))};
+  expr.name =
+      terminal != nullptr ? nameOf(terminal) : ast::Name{symbol->getText(), spanOf(static_cast<Context*>(symbol))};
   expr.op = operatorWritten(expr.name.text);
   if (expr.name.text == "!in") expr = nodeOf(ExprKind::Not, span, measured(std::move(expr)));
   return measured(std::move(expr));
@@ -99,10 +100,8 @@ ast::Expr Builder::primary(Grammar::PrimaryContext* context) {
   const Span span = spanOf(context);
   if (context->literal != nullptr) return literal(context->literal);
   if (context->query != nullptr) {
-    return {.kind = ExprKind::Query,
-            .span = span,
-            .name = nameOf(context->query),
-            .names = namesOf(context->upperNames())};
+    return {
+        .kind = ExprKind::Query, .span = span, .name = nameOf(context->query), .names = namesOf(context->upperNames())};
   }
   switch (context->getStart()->getType()) {
     case Grammar::OPEN_QUOTE: return string(context->string());

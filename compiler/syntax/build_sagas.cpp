@@ -78,7 +78,8 @@ bool Builder::fits(Grammar::MemberContext* context, const ast::State& state) {
     misplaced(word.span, fmt::format("`{}` is a final state, so it waits for nothing", state.name.text),
               "it takes entry statements, `ignore`, `reject` and `on SomeMessage` handlers that stay");
   } else if (state.kind == StateKind::Root && isStatement) {
-    misplaced(word.span, "a statement cannot stand directly in a saga", "move it into `start on`, a state or a handler");
+    misplaced(word.span, "a statement cannot stand directly in a saga",
+              "move it into `start on`, a state or a handler");
   } else if (state.kind == StateKind::Root && context->exitBlock() != nullptr) {
     misplaced(word.span, "a saga has no `exit`", "put its states inside one outer state, and give that the `exit`");
   } else if (state.exit && context->exitBlock() != nullptr) {

@@ -12,18 +12,15 @@ class BoundedParser final : public syntax::Grammar {
   using SkaldParser::SkaldParser;
 
   void enterRule(antlr4::ParserRuleContext* context, size_t state, size_t rule) override {
-    if (depth_ == maxRuleDepth) throw syntax::TooDeep{};
-    ++depth_;
+    while (!open_.empty() && open_.back() != context->parent) open_.pop_back();
+    if (open_.size() == maxRuleDepth) throw syntax::TooDeep{};
+    open_.push_back(context);
     SkaldParser::enterRule(context, state, rule);
-  }
-  void exitRule() override {
-    --depth_;
-    SkaldParser::exitRule();
   }
 
  private:
   static constexpr std::size_t maxRuleDepth = 700;
-  std::size_t depth_ = 0;
+  std::vector<const antlr4::tree::ParseTree*> open_;
 };
 
 ast::File parseTokens(syntax::Tokens& tokens) {

@@ -86,14 +86,16 @@ void checkCase(const std::string& path) {
   for (const Diagnostic& one : compilation.diagnostics) actual.push_back(expectationFor(one, compilation.sources));
   std::string differences;
   for (const Expectation& one : actual) {
-    const auto match = std::ranges::find_if(read.expectations, [&](const Expectation& expected) { return meets(one, expected); });
+    const auto match =
+        std::ranges::find_if(read.expectations, [&](const Expectation& expected) { return meets(one, expected); });
     if (match != read.expectations.end()) {
       read.expectations.erase(match);
     } else {
       differences += fmt::format("unexpected at line {}:\n{}\n{}", one.line, file.line(one.line), commentFor(one));
     }
   }
-  for (const Expectation& one : read.expectations) differences += fmt::format("missing at line {}:\n{}", one.line, commentFor(one));
+  for (const Expectation& one : read.expectations)
+    differences += fmt::format("missing at line {}:\n{}", one.line, commentFor(one));
   if (!differences.empty() && std::getenv("SKALD_REFRESH") != nullptr) return refresh(file, read, actual);
   CHECK_MESSAGE(differences.empty(), path, "\n", differences);
 }

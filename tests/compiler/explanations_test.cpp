@@ -15,7 +15,8 @@ std::string toLatin1(std::string_view utf8) {
 
 std::vector<std::string> examplesIn(std::string_view page) {
   std::vector<std::string> examples;
-  for (std::size_t fence = page.find("```saga"); fence != std::string_view::npos; fence = page.find("```saga", fence + 1)) {
+  for (std::size_t fence = page.find("```saga"); fence != std::string_view::npos;
+       fence = page.find("```saga", fence + 1)) {
     const std::size_t begin = page.find('\n', fence) + 1;
     const std::string_view text = page.substr(begin, page.find("```", begin) - begin);
     examples.push_back(page.substr(fence).starts_with("```saga latin-1") ? toLatin1(text) : std::string{text});

@@ -17,7 +17,8 @@ inline std::string rendered(const Compilation& compilation) {
 /// The codes of the diagnostics in order, such as `E0201 E0204`.
 inline std::string codesOf(const Compilation& compilation) {
   std::string codes;
-  for (const Diagnostic& one : compilation.diagnostics) codes.append(codes.empty() ? "" : " ").append(infoOf(one.code).id);
+  for (const Diagnostic& one : compilation.diagnostics)
+    codes.append(codes.empty() ? "" : " ").append(infoOf(one.code).id);
   return codes;
 }
 

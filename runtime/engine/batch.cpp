@@ -10,7 +10,7 @@ namespace {
 
 /// A wake-up that comes early does no harm, so one that only moves later stays, and so does its index entry.
 Instant wakeToStore(const Row& row, Instant now) {
-  const Instant needed = row.damage ? now + std::chrono::hours{1} : row.instance.wakeAt();
+  const Instant needed = std::max(row.damage ? now : row.instance.wakeAt(), row.snoozeUntil);
   return needed == never || row.storedWake <= now ? needed : std::min(needed, row.storedWake);
 }
 
@@ -85,7 +85,7 @@ void OpenBatch::use(const RowPointer& row) {
   join(row->group);
 }
 
-void OpenBatch::use(const HoldersPointer& holders, bool dependsOnIt) {
+void OpenBatch::use(const std::shared_ptr<HolderChanges>& holders, bool dependsOnIt) {
   content_.holders.push_back(holders);
   if (dependsOnIt) join(holders->group);
 }
@@ -109,7 +109,7 @@ bool OpenBatch::isFull() const {
   return content_.jobs.size() >= mostJobsOrRows || content_.rows.size() >= mostJobsOrRows || bytes_ >= mostBytes;
 }
 
-SealedBatch OpenBatch::seal(Instant now) {
+SealedBatch OpenBatch::seal(Instant now, bool checkUnchanged) {
   std::vector<Unit>& units = *content_.units;
   std::vector<GroupId> unitOf(parents_.size());
   GroupId count = 0;
@@ -124,9 +124,12 @@ SealedBatch OpenBatch::seal(Instant now) {
   for (auto& [group, notice] : content_.notices) group = unitOf[group];
   for (auto& [group, row] : content_.rows) {
     group = unitOf[group];
-    if (!row->changed) continue;
-    units[group].instances.push_back(writeOf(*row, now));
-    content_.writes = true;
+    if (row->changed) {
+      units[group].instances.push_back(writeOf(*row, now));
+    } else if (checkUnchanged) {
+      units[group].unchanged.emplace_back(row->address, row->stamp);
+    }
+    content_.writes = content_.writes || row->changed || checkUnchanged;
   }
   return abandon();
 }
@@ -136,7 +139,7 @@ SealedBatch OpenBatch::abandon() {
     row->group = noGroup;
     row->changed = false;
   }
-  for (const HoldersPointer& holders : content_.holders) holders->group = noGroup;
+  for (const auto& holders : content_.holders) holders->group = noGroup;
   parents_.clear();
   writes_.clear();
   current_ = noGroup;

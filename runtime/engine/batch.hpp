@@ -39,7 +39,7 @@ struct SealedBatch {
   ByUnit<std::unique_ptr<Job>> jobs;
   ByUnit<RowPointer> rows;
   ByUnit<Notice> notices;
-  std::vector<HoldersPointer> holders;
+  std::vector<std::shared_ptr<HolderChanges>> holders;
   bool writes = false;
 };
 
@@ -55,14 +55,14 @@ class OpenBatch {
 
   // These concern the job that is executing.
   void use(const RowPointer& row);
-  void use(const HoldersPointer& holders, bool dependsOnIt);
+  void use(const std::shared_ptr<HolderChanges>& holders, bool dependsOnIt);
   void write(Write write, std::size_t bytes = 0);
   void notify(Notice notice);
   void finish(std::unique_ptr<Job> job);
 
   [[nodiscard]] bool empty() const { return parents_.empty(); }
   [[nodiscard]] bool isFull() const;
-  [[nodiscard]] SealedBatch seal(Instant now);
+  [[nodiscard]] SealedBatch seal(Instant now, bool checkUnchanged);
   /// Gives up on all of it. The rows that it returns have steps that will never be stored.
   [[nodiscard]] SealedBatch abandon();
 

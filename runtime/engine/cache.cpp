@@ -28,8 +28,8 @@ std::size_t bytesOf(const Instance& instance) {
 std::vector<std::string> Holders::keys() const {
   std::vector<std::string> keys;
   std::ranges::copy_if(stored, std::back_inserter(keys),
-                       [&](const std::string& key) { return !changes.contains(key); });
-  for (const auto& [key, holds] : changes) {
+                       [&](const std::string& key) { return !changes->holds.contains(key); });
+  for (const auto& [key, holds] : changes->holds) {
     if (holds) keys.push_back(key);
   }
   return keys;
@@ -75,21 +75,29 @@ std::shared_ptr<SerialSearch> Cache::search(std::uint64_t serial) {
   return wanted_.searches.emplace_back(std::make_shared<SerialSearch>());
 }
 
-HoldersPointer Cache::holders(const IndexKey& key, bool load) {
-  HoldersPointer& holders = holders_[key];
-  if (!holders) holders = std::make_shared<Holders>();
-  if (load && !std::exchange(holders->requested, true)) {
-    wanted_.request.lookups.push_back(key);
-    wanted_.holders.push_back(holders);
-  }
-  return holders;
+HoldersPointer Cache::holders(const IndexKey& key) {
+  Lookup& lookup = holders_[key];
+  if (HoldersPointer holders = lookup.reusable.lock()) return holders;
+  wanted_.request.lookups.push_back(key);
+  lookup.reusable = wanted_.holders.emplace_back(std::make_shared<Holders>(Holders{.changes = lookup.changes}));
+  return wanted_.holders.back();
 }
 
-void Cache::fill(const RowPointer& row, std::optional<StoredInstance> stored) {
+std::shared_ptr<HolderChanges> Cache::holderChanges(const IndexKey& key) { return holders_[key].changes; }
+
+Cache::Loading Cache::takeWanted() {
+  // A later job must see what other engines store from now on.
+  if (shared_) {
+    for (const IndexKey& key : wanted_.request.lookups) holders_[key].reusable.reset();
+  }
+  return std::exchange(wanted_, {});
+}
+
+void Cache::fill(const RowPointer& row, std::optional<StoredInstance> stored, std::uint64_t freshSerial) {
   if (row->loaded || !row->cached_) return;
   row->loaded = true;
   if (!stored) {
-    row->instance.serial = nextSerial_++;
+    row->instance.serial = freshSerial;
     row->instance.seed = mix(seed_, row->instance.serial);
   } else {
     row->stamp = stored->row.stamp;
@@ -112,17 +120,28 @@ void Cache::fill(const RowPointer& row, std::optional<StoredInstance> stored) {
   bytes_ += row->bytes_;
 }
 
+RowPointer Cache::rowFor(const InstanceRow& stored) {
+  const auto found = byAddress_.find(stored.address);
+  if (found == byAddress_.end()) return add(stored.address);
+  Row& known = *found->second;
+  if (!known.loaded || known.instance.serial == stored.serial) return *known.position_;
+  // Another engine has created what this one took for absent. Jobs that have the old row will meet a conflict.
+  forget(known);
+  return add(stored.address);
+}
+
 void Cache::arrive(const Loading& loading, Loaded loaded) {
+  auto freshSerial = loaded.freshSerials.begin();
   for (std::size_t index = 0; index < loading.rows.size(); ++index) {
-    fill(loading.rows[index], std::move(loaded.byAddress[index]));
+    const std::uint64_t serial = loaded.byAddress[index] ? 0 : *freshSerial++;
+    fill(loading.rows[index], std::move(loaded.byAddress[index]), serial);
   }
   for (std::size_t index = 0; index < loading.searches.size(); ++index) {
     SerialSearch& search = *loading.searches[index];
     search.loaded = true;
     std::optional<StoredInstance>& stored = loaded.bySerial[index];
     if (!stored) continue;
-    const auto found = byAddress_.find(stored->row.address);
-    search.row = found != byAddress_.end() ? *found->second->position_ : add(stored->row.address);
+    search.row = rowFor(stored->row);
     fill(search.row, std::move(stored));
   }
   for (std::size_t index = 0; index < loading.holders.size(); ++index) {
@@ -137,7 +156,7 @@ void Cache::touch(const RowPointer& row, Instant now) {
   bytes_ += row->bytes_;
   row->usedAt_ = now;
   rows_.splice(rows_.end(), rows_, row->position_);
-  if (!isLive(row->instance.status()) && row->bytes_ < largeRowBytes) finished_.push_back(row);
+  if ((shared_ || !isLive(row->instance.status())) && row->bytes_ < largeRowBytes) finished_.push_back(row);
 }
 
 void Cache::trim(Instant now) {
@@ -155,7 +174,7 @@ void Cache::trim(Instant now) {
       ++kept;
     }
   }
-  std::erase_if(holders_, [](const auto& entry) { return entry.second.use_count() == 1; });
+  std::erase_if(holders_, [](const auto& entry) { return entry.second.changes.use_count() == 1; });
 }
 
 void Cache::forget(Row& row) {

@@ -30,6 +30,7 @@ struct Row {
   // As it was last given to the store:
   std::uint64_t stamp = 0;
   Instant storedWake = never;
+  Instant snoozeUntil;  // it is not to be woken before this, whatever is due
   std::vector<IndexEntry> storedIndex;
   std::unique_ptr<Instance> storedParts;
 
@@ -53,13 +54,17 @@ struct SerialSearch {
   RowPointer row;  // null if there is no such instance
 };
 
-/// The running instances that hold one value: what the store said, and what steps have changed since.
+/// Which instances have taken or given up one value in steps that a load may have missed.
+struct HolderChanges {
+  std::map<std::string, bool> holds;
+  GroupId group = noGroup;
+};
+
+/// The running instances that hold one value.
 struct Holders {
-  bool requested = false;
   bool loaded = false;
   std::vector<std::string> stored;
-  std::map<std::string, bool> changes;
-  GroupId group = noGroup;
+  std::shared_ptr<HolderChanges> changes;
 
   [[nodiscard]] std::vector<std::string> keys() const;
 };
@@ -83,15 +88,18 @@ class Cache {
   Cache(std::size_t budget, std::uint64_t seed) : budget_{budget}, seed_{seed} {}
 
   void useCatalog(const Catalog& catalog);
-  void useSerialsFrom(std::uint64_t first) { nextSerial_ = std::max(nextSerial_, first); }
+  /// What other engines may change is kept only while jobs need it.
+  void shareStore() { shared_ = true; }
+  [[nodiscard]] bool isShared() const { return shared_; }
 
   /// A key that is not stored loads as an absent instance.
   RowPointer row(const Address& address);
   [[nodiscard]] RowPointer cachedRow(std::uint64_t serial) const;
   std::shared_ptr<SerialSearch> search(std::uint64_t serial);
-  HoldersPointer holders(const IndexKey& key, bool load);
+  HoldersPointer holders(const IndexKey& key);
+  std::shared_ptr<HolderChanges> holderChanges(const IndexKey& key);
 
-  [[nodiscard]] Loading takeWanted() { return std::exchange(wanted_, {}); }
+  [[nodiscard]] Loading takeWanted();
   void arrive(const Loading& loading, Loaded loaded);
 
   /// Notes that a row has been used, and how large it is now.
@@ -107,19 +115,25 @@ class Cache {
     std::size_t operator()(const Address& address) const;
   };
 
+  struct Lookup {
+    std::shared_ptr<HolderChanges> changes = std::make_shared<HolderChanges>();
+    std::weak_ptr<Holders> reusable;
+  };
+
   RowPointer add(const Address& address);
-  void fill(const RowPointer& row, std::optional<StoredInstance> stored);
+  RowPointer rowFor(const InstanceRow& stored);
+  void fill(const RowPointer& row, std::optional<StoredInstance> stored, std::uint64_t freshSerial = 0);
 
   std::size_t budget_;
   std::uint64_t seed_;
-  std::uint64_t nextSerial_ = 1;
+  bool shared_ = false;
   const Catalog* catalog_ = nullptr;
   std::list<RowPointer> rows_;  // least recently used first
   std::unordered_map<Address, Row*, AddressHash> byAddress_;
   std::unordered_map<std::uint64_t, Row*> bySerial_;
   std::vector<RowPointer> finished_;
   std::size_t bytes_ = 0;
-  std::map<IndexKey, HoldersPointer> holders_;
+  std::map<IndexKey, Lookup> holders_;
   Loading wanted_;
 };
 

@@ -60,6 +60,21 @@ class Engine::Parts {
       link, [this](std::uint64_t serial, Callback<> done) { pipeline.add(makeWakeJob(serial, std::move(done))); }};
   Pipeline pipeline{workspace, outbox, alarmClock};
   bool draining = false;
+  Instant sweepAt = never;
+
+  void shareStore() {
+    workspace.cache.shareStore();
+    link.options.failuresNeedLease = false;  // the lease may be another engine's
+    sweepAt = link.now();
+  }
+
+  /// Looks for timers and outbox rows that other engines have stored or left behind.
+  void sweep(Instant now) {
+    constexpr Duration betweenSweeps = std::chrono::milliseconds{250};
+    sweepAt = now + betweenSweeps;
+    alarmClock.expect(now);
+    outbox.suspectBacklogs();
+  }
 
   void enqueue(Submission submission) {
     const Message& message = *submission.message;
@@ -160,7 +175,8 @@ void Engine::start(std::vector<ProgramPointer> programs, Callback<> done) {
     if (!opening) return done(opening.problem());
     auto stored = readDefinitions(opening->definitions);
     if (!stored) return done(stored.problem());
-    parts_->workspace.cache.useSerialsFrom(opening->firstSerial);
+    if (opening->shared) parts_->shareStore();
+    parts_->workspace.recovery.begin(parts_->link.now(), parts_->link.options.quietAfterStart);
     parts_->deploy(std::move(*stored), programs, done);
   };
   parts_->link.store.open(parts_->link.expect<Opening>(std::move(opened)));
@@ -263,6 +279,7 @@ void Engine::run() {
   parts.link.beginRun();
   const Instant now = parts.workspace.now = parts.link.now();
   if (catalog()) {
+    if (parts.sweepAt <= now) parts.sweep(now);
     parts.outbox.run(now);
     parts.alarmClock.run(now);
   }
@@ -272,8 +289,8 @@ void Engine::run() {
 
 Instant Engine::wakeAt() const {
   if (!catalog()) return never;
-  const Instant earliest =
-      std::min({parts_->outbox.wakeAt(), parts_->alarmClock.wakeAt(), parts_->workspace.waiters.wakeAt()});
+  const Instant earliest = std::min(
+      {parts_->sweepAt, parts_->outbox.wakeAt(), parts_->alarmClock.wakeAt(), parts_->workspace.waiters.wakeAt()});
   return std::max(earliest, Instant{});  // "at once" must be a time that a host can subtract from
 }
 

@@ -21,6 +21,9 @@ struct EngineOptions {
   std::function<void()> schedule;
   Observer* observer = nullptr;
   bool trace = false;
+  /// After a start, the timeouts of instances with calls out wait until no answer to such a call has come for this
+  /// long, or for a minute: the answers may only have been held up by the downtime.
+  Duration quietAfterStart = std::chrono::seconds{3};
   /// A transient failure with no `attempt` counts only under a live lease, so that a repeated one spends no attempt.
   bool failuresNeedLease = true;
   std::size_t cacheBytes = std::size_t{32} << 20U;  // of instances that are not in use

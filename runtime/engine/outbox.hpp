@@ -28,6 +28,9 @@ class Outbox {
   void stored(const Unit& unit);
   /// After a commit of unknown outcome, memory and store may disagree: start again from the store.
   void resynchronise(Instant notBefore);
+  void suspectBacklogs() {
+    for (auto& [name, queue] : queues_) queue.backlog = true;
+  }
 
   Engine::Poll poll(const WorkRequest& request, Callback<std::vector<Work>> done);
   void cancel(Engine::Poll poll);

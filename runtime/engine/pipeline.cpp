@@ -86,7 +86,7 @@ void Pipeline::load() {
 
 void Pipeline::commit() {
   if (committing_ || workspace_.batch.empty() || (!queue_.empty() && queue_.front().job->holdsBatchOpen())) return;
-  committing_ = workspace_.batch.seal(workspace_.now);
+  committing_ = workspace_.batch.seal(workspace_.now, workspace_.cache.isShared());
   std::vector<Unit>& units = *committing_->units;
   if (!committing_->writes) {
     workspace_.link.requestRun();

@@ -27,6 +27,9 @@ struct InstanceWrite {
 
 /// Changes that are stored together or not at all.
 struct Unit {
+  /// Rows that were read and not changed, with their stamps (0 for none). Only a shared store is given these, and
+  /// answers `Conflict` if one differs.
+  std::vector<std::pair<Address, std::uint64_t>> unchanged;
   std::vector<InstanceWrite> instances;  // all `unindexed` entries go before any `indexed` one comes
   std::vector<OutboxRow> outbox;         // in order
   std::vector<MessagePointer> events;    // appended to the feed
@@ -55,6 +58,7 @@ struct Loaded {
   std::vector<std::optional<StoredInstance>> byAddress;
   std::vector<std::optional<StoredInstance>> bySerial;
   std::vector<std::vector<std::string>> holders;  // the keys of the instances with a live entry
+  std::vector<std::uint64_t> freshSerials;        // one for each address that is not stored, never given out before
 };
 
 struct DueInstances {
@@ -63,7 +67,7 @@ struct DueInstances {
 };
 
 struct Opening {
-  std::uint64_t firstSerial = 1;  // this engine may use it and all above
+  bool shared = false;  // other engines use the store at the same time
   std::vector<Definition> definitions;
 };
 
@@ -101,7 +105,8 @@ class Store {
  public:
   virtual ~Store() = default;
 
-  /// Begins a new engine's use: earlier claims on outbox rows are void.
+  /// Begins a new engine's use: the claims on outbox rows that were made through this object, or by engines
+  /// that are gone, are void.
   virtual void open(Callback<Opening> done) = 0;
   virtual void load(LoadRequest request, Callback<Loaded> done) = 0;
   /// Answers for each unit, in order; no two units touch one instance. A problem means that the store is out of

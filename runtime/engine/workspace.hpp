@@ -2,6 +2,7 @@
 
 #include "runtime/engine/batch.hpp"
 #include "runtime/engine/cache.hpp"
+#include "runtime/engine/recovery.hpp"
 #include "runtime/engine/store_link.hpp"
 #include "runtime/engine/waiters.hpp"
 
@@ -16,6 +17,7 @@ struct Workspace {
   Cache cache;
   OpenBatch batch;
   Waiters waiters;
+  Recovery recovery;
   Instant now;
 
   /// For a message that came with no id, or a dead letter.

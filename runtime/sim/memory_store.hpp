@@ -28,19 +28,23 @@ class MemoryStore final : public Store {
     std::vector<MessagePointer> events;
     std::vector<std::optional<DeadLetter>> deadLetters;
     std::vector<Definition> definitions;
+    std::uint64_t lastSerial = 0;
   };
 
   /// What can go wrong with a unit. `Lost` and `Unacknowledged` both answer `Unknown`; only the second is stored.
   enum class Mishap : std::uint8_t { None, Conflict, Lost, Unacknowledged };
 
   MemoryStore() = default;
-  explicit MemoryStore(Content content) : content_{std::move(content)} {}
+  explicit MemoryStore(Content content) { database_->content = std::move(content); }
+  /// Another engine's way to the same database. It makes both shared, so it comes before either is opened.
+  [[nodiscard]] MemoryStore connect();
 
-  [[nodiscard]] const Content& content() const { return content_; }
+  [[nodiscard]] const Content& content() const { return database_->content; }
   /// False if nothing was pending.
   bool runPending();
   void dropPending() { pending_.clear(); }
-  void injectMishaps(std::function<Mishap()> next) { nextMishap_ = std::move(next); }
+  /// `next` is asked about each unit, and may even alter it.
+  void injectMishaps(std::function<Mishap(Unit&)> next) { nextMishap_ = std::move(next); }
   /// While set, every commit fails with it.
   void failCommits(std::optional<Problem> problem) { outage_ = std::move(problem); }
 
@@ -61,14 +65,21 @@ class MemoryStore final : public Store {
   [[nodiscard]] std::optional<std::size_t> findDeadLetter(const std::string& id) const;
   [[nodiscard]] bool matches(const InstanceFilter& filter, const InstanceRow& row) const;
   [[nodiscard]] CommitStatus check(const Unit& unit) const;
-  CommitStatus commitUnit(const Unit& unit);
+  CommitStatus commitUnit(const Unit& unit, Mishap mishap);
   void write(const Unit& unit);
   void write(const InstanceWrite& change);
 
-  Content content_;
-  std::set<OutboxKey> unclaimed_;
+  struct Database {
+    Content content;
+    std::set<OutboxKey> unclaimed;
+    std::map<OutboxKey, int> claimants;
+    int connections = 1;
+  };
+
+  std::shared_ptr<Database> database_ = std::make_shared<Database>();
+  int connection_ = 0;
   std::deque<std::function<void()>> pending_;
-  std::function<Mishap()> nextMishap_;
+  std::function<Mishap(Unit&)> nextMishap_;
   std::optional<Problem> outage_;
 };
 

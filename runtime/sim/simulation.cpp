@@ -57,6 +57,7 @@ Result<> Simulation::startEngine() {
                                                    .schedule = [this] { runWanted_ = true; },
                                                    .observer = this,
                                                    .trace = options_.trace,
+                                                   .quietAfterStart = {},
                                                    .failuresNeedLease = false});
   return await<std::monostate>([&](Callback<> done) { engine_->start(programs_, std::move(done)); });
 }

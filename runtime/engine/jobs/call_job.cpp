@@ -58,6 +58,7 @@ class CallJob final : public Job {
       return true;
     }
     const RowPointer& row = progress_.caller.row;
+    workspace.recovery.noteAnswer(row->instance.calls.find(sender_->number), workspace.now);
     auto decision = progress_.stepper.advance(workspace, row, input_);
     if (!decision) return false;
     if (decision->refused) {

@@ -18,8 +18,10 @@ class WakeJob final : public Job {
   bool execute(Workspace& workspace) override {
     if (!sleeper_.fetch(workspace, serial_)) return false;
     if (const RowPointer& row = sleeper_.row; row && !woken_) {
-      if (!stepper_.advance(workspace, row, Wake{})) return false;
+      row->snoozeUntil = row->damage ? workspace.now + std::chrono::hours{1}
+                                     : workspace.recovery.holdsUntil(row->instance, workspace.now);
       if (row->damage) workspace.link.observer().troubled(*row->damage);
+      if (row->snoozeUntil <= workspace.now && !stepper_.advance(workspace, row, Wake{})) return false;
       woken_ = true;
       // Even if nothing was due after all, the stored wake-up must move on.
       workspace.batch.use(row);

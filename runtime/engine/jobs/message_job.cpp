@@ -25,6 +25,8 @@ struct Leg {
   std::optional<std::vector<std::string>> targets;
   std::list<RowPointer> upcoming;
   std::size_t requested = 0;
+  bool byLookup = false;  // rather than by where it went before
+  bool reached = false;
 };
 
 /// The outcome overall is the best that any instance gave.
@@ -108,7 +110,7 @@ class MessageJob final : public Job {
       Leg& leg = progress_.legs.emplace_back(Leg{std::move(*destination)});
       leg.destination.arrival.replayed = submission_.isReplay();
       leg.row = workspace.cache.row(leg.destination.address);
-      if (leg.destination.lookup) leg.holders = workspace.cache.holders(*leg.destination.lookup, true);
+      if (leg.destination.lookup) leg.holders = workspace.cache.holders(*leg.destination.lookup);
     }
   }
 
@@ -128,41 +130,55 @@ class MessageJob final : public Job {
   }
 
   bool travel(Workspace& workspace, Leg& leg) {
-    if (leg.holders && !leg.targets) leg.targets = targetsOf(leg);
-    if (!leg.targets || leg.targets->empty()) {
-      if (leg.holders) workspace.batch.use(leg.holders, true);
-      keyed(leg);
-      return deliver(workspace, leg.row, leg.destination.arrival);
+    if (leg.holders && !travelToHolders(workspace, leg)) return false;
+    if (leg.reached) {
+      rememberTargets(workspace, leg);
+      return true;
     }
-    while (leg.requested < leg.targets->size() || !leg.upcoming.empty()) {
+    if (leg.holders) workspace.batch.use(leg.holders->changes, true);
+    keyed(leg);
+    return deliver(workspace, leg.row, leg.destination.arrival);
+  }
+
+  bool travelToHolders(Workspace& workspace, Leg& leg) {
+    if (!leg.targets) chooseTargets(leg);
+    const IndexKey& value = *leg.destination.lookup;
+    for (; leg.requested < leg.targets->size() || !leg.upcoming.empty(); leg.upcoming.pop_front()) {
       for (; leg.requested < leg.targets->size() && leg.upcoming.size() < targetsLoadedAhead; ++leg.requested) {
-        leg.upcoming.push_back(workspace.cache.row({leg.destination.lookup->saga, (*leg.targets)[leg.requested]}));
+        leg.upcoming.push_back(workspace.cache.row({value.saga, (*leg.targets)[leg.requested]}));
       }
-      if (!progress_.stepper.releaseHeld(workspace) || !leg.upcoming.front()->loaded || workspace.batch.isFull() ||
-          !deliver(workspace, leg.upcoming.front(), leg.destination.arrival)) {
-        return false;
+      const RowPointer& row = leg.upcoming.front();
+      if (!progress_.stepper.releaseHeld(workspace) || !row->loaded || workspace.batch.isFull()) return false;
+      const bool holds =
+          std::ranges::any_of(row->index, [&](const IndexEntry& entry) { return entry.live && entry.key == value; });
+      if (leg.byLookup && !holds && !row->damage) {
+        workspace.batch.use(row);  // another engine has moved it on since the lookup
+        continue;
       }
-      leg.upcoming.pop_front();
+      if (!deliver(workspace, row, leg.destination.arrival)) return false;
+      leg.reached = true;
     }
-    rememberTargets(workspace, leg);
     return true;
   }
 
-  /// A repeat goes where it went before, whoever holds the value now. None means that it is for the waiting room.
-  [[nodiscard]] std::vector<std::string> targetsOf(const Leg& leg) const {
-    if (!submission_.only.key.empty()) return {submission_.only.key};
+  /// A repeat goes where it went before, whoever holds the value now.
+  void chooseTargets(Leg& leg) const {
     const Marker* marker = leg.row->instance.markers.find(submission_.message->id);
-    const bool getsPast = marker != nullptr && marker->outcome == Outcome::Rejected && submission_.isReplay();
-    return marker != nullptr && !getsPast ? marker->holders : leg.holders->keys();
+    if (!submission_.only.key.empty()) {
+      leg.targets = std::vector{submission_.only.key};
+    } else if (marker != nullptr && !(marker->outcome == Outcome::Rejected && submission_.isReplay())) {
+      leg.targets = marker->holders;
+    } else {
+      leg.targets = leg.holders->keys();
+      leg.byLookup = true;
+    }
   }
 
   void rememberTargets(Workspace& workspace, Leg& leg) const {
-    auto& markers = leg.row->instance.markers;
-    const Marker* marker = markers.find(submission_.message->id);
-    if (!submission_.hasOwnId || leg.row->damage || (marker != nullptr && !marker->holders.empty())) return;
-    leg.targets->resize(std::min(leg.targets->size(), holdersRemembered));
-    markers.set(submission_.message->id, {.holders = std::move(*leg.targets)});
     workspace.batch.use(leg.row);
+    if (!leg.byLookup || !submission_.hasOwnId || leg.row->damage) return;
+    leg.targets->resize(std::min(leg.targets->size(), holdersRemembered));
+    leg.row->instance.markers.set(submission_.message->id, {.holders = std::move(*leg.targets)});
     leg.row->changed = true;
   }
 

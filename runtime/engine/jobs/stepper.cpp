@@ -10,17 +10,21 @@ namespace {
 
 class CachedUniqueValues final : public UniqueValues {
  public:
-  CachedUniqueValues(Cache& cache, const std::string& ownKey) : cache_{cache}, ownKey_{ownKey} {}
+  CachedUniqueValues(Cache& cache, std::map<IndexKey, HoldersPointer>& lookups, const std::string& ownKey)
+      : cache_{cache}, lookups_{lookups}, ownKey_{ownKey} {}
 
   bool isTaken(const Program& program, SlotId slot, const Value& value) override {
-    const Holders& holders = *consulted.emplace_back(cache_.holders(indexKeyOf(program, slot, value), true));
-    return std::ranges::any_of(holders.keys(), [&](const std::string& key) { return key != ownKey_; });
+    const auto [lookup, isNew] = lookups_.try_emplace(indexKeyOf(program, slot, value));
+    if (isNew) lookup->second = cache_.holders(lookup->first);
+    consulted.push_back(lookup->second);
+    return std::ranges::any_of(lookup->second->keys(), [&](const std::string& key) { return key != ownKey_; });
   }
 
   std::vector<HoldersPointer> consulted;
 
  private:
   Cache& cache_;
+  std::map<IndexKey, HoldersPointer>& lookups_;
   const std::string& ownKey_;
 };
 
@@ -42,7 +46,7 @@ struct Stepper::Trial {
 };
 
 std::optional<Stepper::Trial> Stepper::attempt(Workspace& workspace, const Row& row, const Input& input) {
-  CachedUniqueValues uniqueValues{workspace.cache, row.address.key};
+  CachedUniqueValues uniqueValues{workspace.cache, lookups_, row.address.key};
   Trial trial{row.instance};
   trial.decision =
       step(*row.versions, trial.instance, input, {workspace.now, &uniqueValues, workspace.link.options.trace});
@@ -51,8 +55,7 @@ std::optional<Stepper::Trial> Stepper::attempt(Workspace& workspace, const Row& 
   forLiveOnlyIn(trial.index, row.index, [&](const IndexEntry& entry) {
     if (isAwaited(*row.versions, entry.key.field)) trial.rooms.push_back(workspace.cache.row(waitingRoomOf(entry.key)));
   });
-  pins_.insert(pins_.end(), trial.consulted.begin(), trial.consulted.end());
-  pins_.insert(pins_.end(), trial.rooms.begin(), trial.rooms.end());
+  rooms_ = trial.rooms;
   if (!std::ranges::all_of(trial.consulted, &Holders::loaded) || !std::ranges::all_of(trial.rooms, &Row::loaded)) {
     return std::nullopt;
   }
@@ -75,22 +78,25 @@ std::optional<Decision> Stepper::advance(Workspace& workspace, const RowPointer&
   if (!trial) return std::nullopt;
   const auto noteHolding = [&](bool holds) {
     return [&, holds](const IndexEntry& entry) {
-      const HoldersPointer holders = workspace.cache.holders(entry.key, false);
-      holders->changes[row->address.key] = holds;
-      workspace.batch.use(holders, entry.unique);
+      const auto changes = workspace.cache.holderChanges(entry.key);
+      changes->holds[row->address.key] = holds;
+      workspace.batch.use(changes, entry.unique);
     };
   };
   forLiveOnlyIn(row->index, trial->index, noteHolding(false));
   forLiveOnlyIn(trial->index, row->index, noteHolding(true));
-  for (const HoldersPointer& holders : trial->consulted) workspace.batch.use(holders, true);
+  for (const HoldersPointer& holders : trial->consulted) workspace.batch.use(holders->changes, true);
   for (RowPointer& room : trial->rooms) {
     workspace.batch.use(room);
+    // Another engine that is putting a message in the room must meet a conflict, or each would miss the other.
+    room->changed = room->changed || workspace.cache.isShared();
     if (!room->instance.deferred.empty()) releases_.push_back({std::move(room), row});
   }
   row->instance = std::move(trial->instance);
   row->index = std::move(trial->index);
   recordEffects(workspace, row, trial->decision);
-  pins_.clear();
+  lookups_.clear();
+  rooms_.clear();
   return std::move(trial->decision);
 }
 

@@ -29,7 +29,10 @@ class Stepper {
 
   std::optional<Trial> attempt(Workspace& workspace, const Row& row, const Input& input);
 
-  std::vector<std::shared_ptr<void>> pins_;
+  // What the next step is waiting for.
+  std::map<IndexKey, HoldersPointer> lookups_;
+  std::vector<RowPointer> rooms_;
+
   std::vector<Release> releases_;
 };
 

@@ -48,7 +48,8 @@ auto Writer::change(auto work) {
 Opening Writer::open() {
   return change([&] {
     Opening opening;
-    opening.firstSerial = static_cast<std::uint64_t>(database_.number("SELECT max(serial) FROM instances")) + 1;
+    lastSerial_ =
+        std::max(lastSerial_, static_cast<std::uint64_t>(database_.number("SELECT max(serial) FROM instances")));
     Statement definitions{database_,
                           "SELECT saga, version, fingerprint, deployed_at, bytecode FROM definitions ORDER BY rowid"};
     for (Rows rows = definitions.query(); rows.next();) {
@@ -62,7 +63,11 @@ Opening Writer::open() {
 }
 
 Loaded Writer::load(const LoadRequest& request) {
-  return transactions_.run([&] { return instances_.load(request); });
+  Loaded loaded = transactions_.run([&] { return instances_.load(request); });
+  for (const auto& stored : loaded.byAddress) {
+    if (!stored) loaded.freshSerials.push_back(++lastSerial_);
+  }
+  return loaded;
 }
 
 DueInstances Writer::due(Instant until, std::size_t max) { return instances_.due(until, max); }

@@ -38,6 +38,7 @@ class Writer {
   OutboxTable outbox_;
   Statement savepoint_, release_, undo_, addEvent_, putLetter_, removeLetter_, addDefinition_;
   std::string buffer_;
+  std::uint64_t lastSerial_ = 0;
   int logPages_ = 0;
 };
 

@@ -1,0 +1,128 @@
+#include <sys/resource.h>
+
+#include <csignal>
+#include <fstream>
+#include <sstream>
+
+#include "runtime/store/sqlite/database.hpp"
+#include "tests/store/stores.hpp"
+
+namespace skald::testing {
+namespace {
+
+std::string bytesOf(const std::filesystem::path& file) {
+  std::ostringstream content;
+  content << std::ifstream{file, std::ios::binary}.rdbuf();
+  return content.str();
+}
+
+void executeOn(const std::filesystem::path& file, const std::string& sql) {
+  sqlite::Database{file, sqlite::Database::Access::Write}.execute(sql);
+}
+
+/// Makes writes past a file size fail, as on a full disk.
+class FileSizeLimit {
+ public:
+  explicit FileSizeLimit(rlim_t bytes) {
+    std::signal(SIGXFSZ, SIG_IGN);
+    ::getrlimit(RLIMIT_FSIZE, &before_);
+    const rlimit lowered{bytes, before_.rlim_max};
+    ::setrlimit(RLIMIT_FSIZE, &lowered);
+  }
+  ~FileSizeLimit() { ::setrlimit(RLIMIT_FSIZE, &before_); }
+
+ private:
+  rlimit before_{};
+};
+
+}  // namespace
+
+TEST_CASE("a data folder is private, and has one user at a time") {
+  using std::filesystem::perms;
+  OnSqlite store;
+  CHECK(status(store.folder()).permissions() == perms::owner_all);
+  CHECK(status(store.folder() / "skald.db-wal").permissions() == (perms::owner_read | perms::owner_write));
+  const Problem problem = store.openAnother().problem();
+  CHECK(problem.code == "data_in_use");
+  CHECK(problem.message.find(store.folder().string()) != std::string::npos);
+  store.save({.instances = {writeOf(1)}});
+  store.close();
+  CHECK_FALSE(exists(store.folder() / "skald.db-wal"));
+  CHECK(store.reopen().firstSerial == 2);
+}
+
+TEST_CASE("a file that is not a store of this format is refused and left as it is") {
+  OnSqlite store;
+  store.save({.instances = {writeOf(1)}});
+  store.close();
+  const std::filesystem::path file = store.folder() / "skald.db";
+  std::string cause = "damaged";
+  SUBCASE("newer") {
+    executeOn(file, "PRAGMA user_version = 2");
+    cause = "store format 2";
+  }
+  SUBCASE("foreign") {
+    resize_file(file, 0);
+    executeOn(file, "CREATE TABLE recipes(name)");
+    cause = "another program";
+  }
+  SUBCASE("text") { std::ofstream{file} << std::string(5000, 'x'); }
+  SUBCASE("cut short") { resize_file(file, file_size(file) / 2); }
+  SUBCASE("a table is gone") { executeOn(file, "DROP TABLE outbox"); }
+  SUBCASE("only the log is left") {
+    rename(file, store.folder() / "skald.db-wal");
+    cause = "missing or empty";
+  }
+  const std::string before = bytesOf(file);
+  const Problem problem = store.openAnother().problem();
+  CHECK(problem.code == "invalid_store");
+  CHECK_MESSAGE(problem.message.find(cause) != std::string::npos, problem.message);
+  CHECK(bytesOf(file) == before);
+}
+
+TEST_CASE("the database itself refuses to change the audit") {
+  OnSqlite store;
+  InstanceWrite write = writeOf(1);
+  write.audit.emplace_back();
+  store.save({.instances = {write}});
+  store.close();
+  CHECK_THROWS_WITH(executeOn(store.folder() / "skald.db", "DELETE FROM audit"), "the audit is append-only");
+  CHECK_THROWS_WITH(executeOn(store.folder() / "skald.db", "UPDATE audit SET record = ''"), "the audit is append-only");
+}
+
+TEST_CASE("a write that the disk refuses is a problem that passes") {
+  OnSqlite store;
+  store.save({.instances = {writeOf(1)}});
+  Unit large{.instances = {writeOf(1, 2)}};
+  large.instances[0].row.body.resize(4'000'000);
+  std::optional<Result<std::vector<CommitStatus>>> refused;
+  std::uint64_t stamp = 0;
+  {
+    const FileSizeLimit limit{1'000'000};
+    refused = store.tryCommit({large});
+    stamp = store.find(1)->row.stamp;
+  }
+  CHECK(refused->problem().code == "store_unavailable");
+  CHECK(stamp == 1);
+  store.save(large);
+  store.reopen();
+  CHECK(store.find(1)->row.body.size() == 4'000'000);
+}
+
+TEST_CASE("a page ends early rather than read without bound, and the list goes on") {
+  OnSqlite store;
+  Unit unit;
+  for (std::uint64_t serial = 1; serial <= 25'000; ++serial) unit.instances.push_back(writeOf(serial));
+  unit.instances.back().row.status = Status::Stuck;
+  unit.instances.front().audit.assign(5, {.reason = std::string(3'000'000, 'r')});
+  store.save(std::move(unit));
+
+  const InstanceFilter stuck{.status = Status::Stuck};
+  CHECK(store.await<Page<InstanceRow>>(&Store::instances, stuck, PageRequest{})->items.empty());
+  CHECK(store.keys(stuck) == Names{"k25000"});
+  const Address first{"Order", "k1"};
+  CHECK(store.await<Page<AuditRecord>>(&Store::history, first, PageRequest{})->items.size() == 2);
+  CHECK(store.all<AuditRecord>(&Store::history, first, 100).size() == 5);
+}
+
+}  // namespace skald::testing

@@ -66,7 +66,7 @@ void addRequired(CLI::App& app, const std::string& name, std::string& value, con
 }
 
 void addClientOptions(CLI::App& app, ClientOptions& options) {
-  app.add_option("--server", options.server, "The server to talk to")
+  app.add_option("--server", options.server, "The server; also from SKALD_SERVER")
       ->envname("SKALD_SERVER")
       ->type_name("URL")
       ->capture_default_str();
@@ -93,13 +93,33 @@ Exit sendOneOrMany(const SendOptions& options) {
   return Exit::BadUsage;
 }
 
+/// Leaves out the library's notes on which flags need or exclude others: a wrong use is told that.
+class HelpFormatter final : public CLI::Formatter {
+ public:
+  HelpFormatter() {
+    column_width(28);
+    label("SUBCOMMAND", "COMMAND");
+    label("Positionals", "Arguments");
+  }
+
+  std::string make_option_opts(const CLI::Option* option) const override {
+    const std::string value = option->get_type_name();
+    return option->get_type_size() == 0 || value.empty() ? "" : ' ' + value;
+  }
+
+  std::string make_option_desc(const CLI::Option* option) const override {
+    const std::string usual = option->get_default_str();
+    return option->get_description() + (usual.empty() ? "" : fmt::format(" (default: {})", usual));
+  }
+};
+
 class CommandLine {
  public:
   CommandLine() {
     root_.set_version_flag("--version", "skald " SKALD_VERSION, "Print the version");
     root_.set_help_flag("-h,--help", "Print this help");
     root_.require_subcommand(0, 1);
-    root_.get_formatter()->column_width(28);
+    root_.formatter(std::make_shared<HelpFormatter>());
     addCheck();
     addExplain();
     addTest();

@@ -34,7 +34,7 @@ Exit list(const ListOptions& options) {
   addParameter(target, "state", options.state);
   addParameter(target, "status", options.status);
   if (const std::size_t equals = options.where.find('='); equals != std::string::npos) {
-    addParameter(target, options.where.substr(0, equals), options.where.substr(equals + 1));
+    addParameter(target, "data." + options.where.substr(0, equals), options.where.substr(equals + 1));
   }
   api.printList(target, options.paging,
                 {{"KEY", "STATE", "STATUS", "VERSION", "STARTED", "UPDATED"}, instanceRow, "No instances."});

@@ -122,7 +122,7 @@ LOWER_NAME: [\p{Ll}\p{Lm}\p{Lo}_] NamePart*;
 
 INTEGER: Digits;
 DECIMAL: Digits '.' Digits;
-DURATION: (Digits ('us' | 'ms' | 's' | 'm' | 'h' | 'd'))+;
+DURATION: (Digits ('.' Digits)? ('us' | 'ms' | 's' | 'm' | 'h' | 'd'))+;
 BAD_NUMBER: Digits ('.' Digits)? NamePart+;
 
 // Braces push and pop a mode so that the `}` of `${...}` returns to its string.

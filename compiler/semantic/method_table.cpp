@@ -76,6 +76,8 @@ std::string_view usualSpelling(std::string_view name) {
       {"toUpperCase", "upper"},
       {"toLower", "lower"},
       {"toLowerCase", "lower"},
+      {"uppercase", "upper"},
+      {"lowercase", "lower"},
       {"ceiling", "ceil"},
       {"find", "first"},
   });

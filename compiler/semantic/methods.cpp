@@ -35,7 +35,7 @@ ExprId Expressions::access(const ast::Expr& expr, Hint hint) {
                                        workspace_.nameOf(typeOf(subject)));
   error.help = fmt::format("check `{} != none` first", written);
   if (expr.kind != ast::ExprKind::Index) {
-    error.help += fmt::format(", or write `{}?.{}`", written, expr.name.text);
+    error.help += ", or reach into it with `?.`";
     error.fix = Edit{{expr.span.file, expr.operands[0].span.end, expr.name.span.begin}, "?."};
   }
   return invalid(expr.span);
@@ -164,8 +164,9 @@ ExprId Expressions::unknownMethod(const ast::Expr& expr, ExprId receiver) {
   const TypeId type = typeOf(receiver);
   const std::string& name = expr.name.text;
   const bool isSequence = workspace_.isSequence(type);
-  if (isSequence && takesLambda(name) && std::ranges::count(methodTable(), name, &Method::name) == 0) {
-    workspace_.error(Code::WrongArguments, expr.span, "`{0}` is written like `{0}(x => ...)`", name);
+  if (isSequence && takesLambda(name)) {
+    workspace_.error(Code::WrongArguments, expr.span, "on `{1}`, `{0}` is written like `{0}(x => ...)`", name,
+                     workspace_.nameOf(type));
     return invalid(expr.span);
   }
   Diagnostic& error =

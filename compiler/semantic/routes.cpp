@@ -93,7 +93,9 @@ class Router {
     if (!seen_.try_emplace(message, mention).second || key.type == unknownType) return;
     const model::Record& record = workspace_.model.recordOf(message);
     const Positions& names = workspace_.membersOf(record.type);
-    const model::Field* field = names.contains(key.name) ? &record.fields[names.at(key.name)] : nullptr;
+    // The `id` and `key` of a fault are its own, whatever this saga calls its key.
+    const bool hasKey = names.contains(key.name) && message != workspace_.model.fault;
+    const model::Field* field = hasKey ? &record.fields[names.at(key.name)] : nullptr;
     if (field != nullptr && field->type == unknownType) return;
     if (field == nullptr || workspace_.contentOf(field->type) != key.type)
       return reportUncorrelated(message, mention, field);
@@ -117,6 +119,9 @@ class Router {
           {namesake->span, fmt::format("this is `{}`, but the key is `{}`", workspace_.nameOf(namesake->type),
                                        workspace_.nameOf(key.type))});
       error.help = "give both the same type";
+    } else if (id == workspace_.model.fault) {
+      error.help =
+          fmt::format("write `correlate Fault f by {} == f.key`; `on fault` handles this saga's own calls", key.name);
     } else if (message.kind == MessageKind::Reply && !starts_.contains(id)) {
       error.help = "a reply finds its call, but this saga does not `call` the command that it answers";
     } else {

@@ -92,6 +92,7 @@ void Declarations::use(Declaration& declaration, Span span) {
     Diagnostic& error =
         workspace_.error(Code::Recursion, span, "`{}` depends on itself", declaration.syntax->name.text);
     error.labels.push_back({declaration.syntax->name.span, "it is declared here"});
+    if (declaration.kind == DeclarationKind::Constant) return;
     error.help = declaration.kind == DeclarationKind::Function
                      ? "a function cannot call itself; use `map`, `filter` or `sum` over a list or `range(n)`"
                      : "nothing may contain itself; refer to the inner one by an id, or pass it as `json`";

@@ -87,6 +87,11 @@ ast::Expr Builder::binary(ast::Expr left, antlr4::tree::ParseTree* symbol, ast::
 ast::Expr Builder::operand(Grammar::OperandContext* context) {
   Grammar::PrimaryContext* core = context->primary();
   if (context->children.size() == 1) return primary(core);
+  // The lowest `int` has no positive twin to negate.
+  if (context->children.size() == 2 && tokens_.textOf(context->getStart()) == "-" &&
+      tokens_.textOf(core->getStart()) == "9223372036854775808") {
+    return {.kind = ExprKind::Literal, .span = spanOf(context), .value = Value::integer(INT64_MIN)};
+  }
   ast::Expr expr = suffixed(primary(core), context->suffix());
   for (auto prefix = std::ranges::find(context->children, core); prefix != context->children.begin();) {
     const Token* token = static_cast<Terminal*>(*--prefix)->getSymbol();

@@ -22,8 +22,8 @@ std::optional<Value> numberValue(std::size_t type, std::string text) {
     if (const auto number = parseNumber<std::int64_t>(text)) return Value::integer(*number);
   } else if (type == Grammar::DECIMAL) {
     if (const auto number = Decimal::parse(text)) return Value::decimal(*number);
-  } else if (const auto duration = parseDuration(text)) {
-    return Value::duration(*duration);
+  } else if (type == Grammar::DURATION) {
+    if (const auto duration = parseDuration(text)) return Value::duration(*duration);
   }
   return std::nullopt;
 }
@@ -46,9 +46,9 @@ ast::Expr Builder::literal(const Token* token) {
     tokens_.report({.code = Code::BadLiteral,
                     .span = span,
                     .message = fmt::format("`{}` is neither a number nor a duration", tokens_.textOf(token)),
-                    .help = "a duration is whole numbers with the units `ms`, `s`, `m`, `h` and `d`, as in `1h30m`"});
+                    .help = "a duration has the units `ms`, `s`, `m`, `h` and `d`, as in `1h30m`"});
   } else if (type == Grammar::DURATION) {
-    tokens_.report({.code = Code::BadLiteral, .span = span, .message = "this duration is out of range"});
+    tokens_.report({.code = Code::BadLiteral, .span = span, .message = "this duration is too long or too precise"});
   } else {
     tokens_.report({.code = Code::BadLiteral,
                     .span = span,

@@ -21,18 +21,23 @@ bool isLineRule(std::size_t rule) {
   }
 }
 
-/// What was expected where the parser stopped. After a look ahead, that is further on than where it stands.
-antlr4::misc::IntervalSet expectedAt(antlr4::Parser* parser, const antlr4::RecognitionException& error) {
-  const auto* deadEnd = dynamic_cast<const antlr4::NoViableAltException*>(&error);
-  if (deadEnd == nullptr || deadEnd->getStartToken() == error.getOffendingToken()) return error.getExpectedTokens();
+}  // namespace
+
+/// All that could have come next, including the optional parts that the parser has just passed over.
+antlr4::misc::IntervalSet Recovery::expectedAt(antlr4::Parser* parser,
+                                               const antlr4::RecognitionException& error) const {
+  const antlr4::atn::ATN& atn = parser->getATN();
   antlr4::misc::IntervalSet expected;
-  for (const auto& config : deadEnd->getDeadEndConfigs()->configs) {
-    expected.addAll(parser->getATN().nextTokens(config->state));
+  const auto* deadEnd = dynamic_cast<const antlr4::NoViableAltException*>(&error);
+  if (deadEnd != nullptr && deadEnd->getStartToken() != error.getOffendingToken()) {
+    for (const auto& config : deadEnd->getDeadEndConfigs()->configs) expected.addAll(atn.nextTokens(config->state));
+    return expected;
   }
+  expected.addAll(error.getExpectedTokens());
+  if (current_ != error.getOffendingToken()) return expected;
+  for (const std::size_t state : choices_) expected.addAll(atn.nextTokens(atn.states[state]));
   return expected;
 }
-
-}  // namespace
 
 void Recovery::skipLine(antlr4::Parser* parser, const Token* first) {
   if (++errors_ > maxRecoveries) throw GiveUp{};
@@ -47,6 +52,9 @@ void Recovery::skipLine(antlr4::Parser* parser, const Token* first) {
 }
 
 void Recovery::sync(antlr4::Parser* parser) {
+  if (current_ != parser->getCurrentToken()) choices_.clear();
+  current_ = parser->getCurrentToken();
+  choices_.push_back(parser->getState());
   if (contentsOf(parser->getContext()->getRuleIndex()).empty()) return;
   const antlr4::atn::ATN& atn = parser->getATN();
   const antlr4::misc::IntervalSet& expected = atn.nextTokens(atn.states[parser->getState()]);

@@ -21,7 +21,12 @@ class Recovery final : public antlr4::ANTLRErrorStrategy {
  private:
   void skipLine(antlr4::Parser* parser, const Token* first);
 
+  [[nodiscard]] antlr4::misc::IntervalSet expectedAt(antlr4::Parser* parser,
+                                                     const antlr4::RecognitionException& error) const;
+
   Tokens& tokens_;
+  const Token* current_ = nullptr;
+  std::vector<std::size_t> choices_;  ///< The states at which the parser has chosen while it stood at `current_`.
   bool unwinding_ = false;
   std::size_t errors_ = 0;
 };

@@ -50,7 +50,7 @@ constexpr std::array forms = std::to_array<Form>({
     {"operator", "operator retry Order(\"o-1\")"},
     {"policy", "policy careful { immediate 2, delayed 3, backoff 10s }"},
     {"publish", "publish OrderShipped { orderId }"},
-    {"reject", "reject \"the reason\"` in a handler, or `reject SomeMessage` in a state, as in `reject Cancel"},
+    {"reject", "reject \"the reason\"` in a handler, and in a state like `reject CancelRequested"},
     {"reply", "reply Accepted { orderId }"},
     {"saga", "saga Order version 1 { ... }"},
     {"send", "send Notify { orderId }"},
@@ -91,8 +91,11 @@ std::string describeExpected(const Tokens& tokens, const IntervalSet& expected) 
   if (expects(expected, Grammar::INTEGER)) choices.emplace_back("a whole number");
   if (expects(expected, Grammar::OPEN_QUOTE)) choices.emplace_back("a string");
   for (std::size_t type = Grammar::BECAUSE; type <= Grammar::BAR; ++type) {
-    const bool continuesValue = type > Grammar::COLON || type == Grammar::OPEN_PAREN || type == Grammar::OPEN_BRACKET;
-    if (!expects(expected, type) || (anyName && isWord(type)) || (afterValue && continuesValue)) continue;
+    const bool continuesValue =
+        type > Grammar::COLON || type == Grammar::OPEN_PAREN || type == Grammar::OPEN_BRACKET || type == Grammar::IN;
+    if (!expects(expected, type) || (anyName && isWord(type)) || (afterValue && continuesValue) ||
+        type == Grammar::AT_SIGN)
+      continue;
     const std::string spelling = spellingOf(tokens, type);
     if (!spelling.empty() && type != Grammar::OPEN_QUOTE) choices.push_back(fmt::format("`{}`", spelling));
   }
@@ -128,17 +131,22 @@ std::optional<Diagnostic> describeWrongName(const Tokens& tokens, const Token* f
   const bool wantsLower = expects(expected, Grammar::LOWER_NAME);
   const std::string_view text = tokens.textOf(found);
   const Span span = tokens.spanOf(found);
-  if (wantsUpper == wantsLower || tokens.startsLine(found)) return std::nullopt;
+  // After a value or a name, a new line more likely lacks its end than the next one has a bad start.
+  const std::size_t previous = tokens.before(found)->getType();
+  const bool startsEntry = previous == Grammar::OPEN_BRACE || previous == Grammar::COMMA;
+  if (wantsUpper == wantsLower || (tokens.startsLine(found) && !startsEntry)) return std::nullopt;
   if (wantsLower && isReserved(found->getType())) {
     return Diagnostic{.code = Code::Syntax,
                       .span = span,
                       .message = fmt::format("`{}` is a reserved word", text),
                       .help = "choose another name; only fields may have this one"};
   }
-  if (wantsLower ? found->getType() != Grammar::UPPER_NAME : found->getType() != Grammar::LOWER_NAME) {
+  if (wantsLower ? found->getType() != Grammar::UPPER_NAME : !isLowerName(found->getType())) {
     return std::nullopt;
   }
-  return wrongCase(span, text, wantsUpper);
+  Diagnostic asKeyword{};
+  if (wantsUpper) suggestWord(asKeyword, tokens, found, expected);
+  return asKeyword.fix ? std::nullopt : std::optional{wrongCase(span, text, wantsUpper)};
 }
 
 /// A line whose first word is a name can only be an assignment or a call, so a slip in a keyword ends up here.
@@ -159,7 +167,7 @@ Diagnostic describeUnknownWord(const Tokens& tokens, const Token* word) {
 std::string_view contentsOf(std::size_t rule) {
   switch (rule) {
     case Grammar::RuleFile: return "a declaration such as `saga`, `event`, `service`, `type` or `test`";
-    case Grammar::RuleServiceBody: return "`command`, `event` or `retry`";
+    case Grammar::RuleServiceBody: return "`command`, `returns`, `rejects`, `retry` or `event`";
     case Grammar::RuleFieldList: return "a field such as `total: decimal`";
     case Grammar::RuleBody: return "a state, handler, timer or statement";
     case Grammar::RuleBlock: return "a statement";
@@ -179,13 +187,16 @@ Diagnostic describeStrayLine(const Tokens& tokens, const Token* found, std::size
       .code = Code::Syntax,
       .span = tokens.spanOf(found),
       .message = fmt::format("expected {}, but found {}", contentsOf(rule), describeToken(tokens, found))};
-  if (!expects(expected, Grammar::LOWER_NAME)) suggestWord(diagnostic, tokens, found, expected);
+  IntervalSet words = expected;
+  if (rule == Grammar::RuleServiceBody) words.add(Grammar::RETURNS, Grammar::RETURNS);
+  if (rule == Grammar::RuleServiceBody) words.add(Grammar::REJECTS, Grammar::REJECTS);
+  if (!expects(expected, Grammar::LOWER_NAME)) suggestWord(diagnostic, tokens, found, words);
   return diagnostic;
 }
 
 Diagnostic describeMismatch(const Tokens& tokens, const Token* first, const Token* found, const IntervalSet& expected) {
   if (found->getType() == Grammar::STRAY) return describeStrayCharacter(tokens, found);
-  if (auto wrongName = describeWrongName(tokens, found, expected)) return *wrongName;
+  if (auto wrongName = found != first ? describeWrongName(tokens, found, expected) : std::nullopt) return *wrongName;
   const Token* previous = found == first ? first : tokens.before(found);
   const auto form = std::ranges::find(forms, tokens.textOf(first), &Form::word);
   if (previous == first && expects(expected, Grammar::STAR_ASSIGN) && isLowerName(first->getType())) {

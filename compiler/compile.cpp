@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "compiler/flow/check_flow.hpp"
 #include "compiler/semantic/loader.hpp"
 
 namespace skald::compiler {
@@ -21,6 +22,7 @@ Compilation compile(const std::vector<std::string>& paths, const FileReader& rea
   Compilation compilation;
   const std::vector<semantic::Unit> units = semantic::load(paths, reader, compilation.sources, compilation.diagnostics);
   compilation.model = semantic::check(units, compilation.sources, compilation.diagnostics);
+  if (compilation.ok()) checkFlow(compilation.model, compilation.diagnostics);
   sortAndDropRepeats(compilation.diagnostics);
   return compilation;
 }

@@ -50,6 +50,26 @@ enum class Code : std::uint8_t {
   BadMigration,
 
   // Flow.
+  UndoNotRun,
+  PendingAtSuccess,
+  UnreachableState,
+  DeadEnd,
+  NoTimeout,
+  Shadowed,
+  UnhandledReply,
+  CallAbandoned,
+  EndlessLoop,
+  Unassigned,
+  WhenStays,
+  StartGoesNowhere,
+  EarlyEvent,
+  CommitForgets,
+  CallWithoutUndo,
+  NeverReplies,
+  LoneErrorState,
+  DependsOnData,
+  DeadStatement,
+  IdleHandler,
 };
 
 struct CodeInfo {
@@ -96,6 +116,27 @@ inline constexpr std::array codeTable = std::to_array<CodeInfo>({
     {Code::UnusedValue, "E0225", "a value is computed and dropped"},
     {Code::BadChoreography, "E0226", "a choreography is malformed"},
     {Code::BadMigration, "E0227", "a `migrate` block is malformed"},
+
+    {Code::UndoNotRun, "E0301", "a failure state is reached with undos neither run nor committed"},
+    {Code::PendingAtSuccess, "E0302", "a success state is reached with a call still pending"},
+    {Code::UnreachableState, "E0303", "a state cannot be reached"},
+    {Code::DeadEnd, "E0304", "no final state can be reached from a state"},
+    {Code::NoTimeout, "E0305", "a state waits with no timeout"},
+    {Code::Shadowed, "E0306", "an earlier item always wins over a handler"},
+    {Code::UnhandledReply, "E0307", "a reply has no handler"},
+    {Code::CallAbandoned, "E0308", "a handler makes a call and leaves its state"},
+    {Code::EndlessLoop, "E0309", "a loop never waits"},
+    {Code::Unassigned, "E0310", "a data field may be read before it is assigned"},
+    {Code::WhenStays, "E0311", "a `when` does not leave its state"},
+    {Code::StartGoesNowhere, "E0312", "a `start` enters no state"},
+    {Code::EarlyEvent, "W0301", "a message can arrive early in a state that says nothing about it"},
+    {Code::CommitForgets, "W0302", "a `commit` may forget a pending call"},
+    {Code::CallWithoutUndo, "W0303", "a call has no undo, but a later step compensates"},
+    {Code::NeverReplies, "W0304", "a path never replies to a command"},
+    {Code::LoneErrorState, "W0305", "the only failure state is named `Error`"},
+    {Code::DependsOnData, "W0306", "a path is wrong unless the saga's data rules it out"},
+    {Code::DeadStatement, "W0307", "a statement never runs"},
+    {Code::IdleHandler, "W0308", "a reply is handled where its call is not open"},
 });
 
 [[nodiscard]] const CodeInfo& infoOf(Code code);

@@ -15,14 +15,6 @@ const utf8proc_uint8_t* bytesOf(std::string_view text) {
   return reinterpret_cast<const utf8proc_uint8_t*>(text.data());
 }
 
-/// Removes the first code point from `text`. A bad byte gives a negative number.
-std::int32_t takeCodePoint(std::string_view& text) {
-  utf8proc_int32_t codePoint = -1;
-  const utf8proc_ssize_t size = utf8proc_iterate(bytesOf(text), static_cast<utf8proc_ssize_t>(text.size()), &codePoint);
-  text.remove_prefix(size > 0 ? static_cast<std::size_t>(size) : 1);
-  return size > 0 ? codePoint : -1;
-}
-
 DecodedText decodeUtf8(std::string_view bytes) {
   for (std::string_view rest = bytes; !rest.empty();) {
     const std::size_t offset = bytes.size() - rest.size();
@@ -58,6 +50,13 @@ DecodedText decodeUtf16(std::string_view bytes, bool bigEndian) {
 }
 
 }  // namespace
+
+std::int32_t takeCodePoint(std::string_view& text) {
+  utf8proc_int32_t codePoint = -1;
+  const utf8proc_ssize_t size = utf8proc_iterate(bytesOf(text), static_cast<utf8proc_ssize_t>(text.size()), &codePoint);
+  text.remove_prefix(size > 0 ? static_cast<std::size_t>(size) : 1);
+  return size > 0 ? codePoint : -1;
+}
 
 DecodedText decodeText(std::string_view bytes) {
   if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) {

@@ -15,6 +15,9 @@ struct DecodedText {
 /// Takes UTF-8, or UTF-16 in either byte order, with or without a byte order mark.
 [[nodiscard]] DecodedText decodeText(std::string_view bytes);
 
+/// Removes the first code point from `text`. A bad byte gives a negative number.
+std::int32_t takeCodePoint(std::string_view& text);
+
 /// Nothing for a surrogate or a number outside Unicode.
 [[nodiscard]] std::optional<std::string> encodeUtf8(std::int32_t codePoint);
 

@@ -47,6 +47,7 @@ struct Listing {
   std::string title;
   std::vector<std::string> headings;
   std::vector<std::vector<std::string>> rows;
+  std::size_t keyColumns = 1;  ///< The leading columns that say what a row is about.
 };
 
 struct TransitionTable {
@@ -57,6 +58,12 @@ struct TransitionTable {
   std::vector<Row> rows;
   std::vector<Listing> listings;  ///< Terminal states, timeouts, deadlines, services and the rollback order.
 };
+
+/// All of a table as text: first the transitions, under `State` and the names of the columns, then its listings.
+[[nodiscard]] std::vector<Listing> partsOf(const TransitionTable& table);
+
+/// `Order version 2`.
+[[nodiscard]] std::string titleOf(const TransitionTable& table);
 
 /// The model must be free of errors, and outlive the table.
 [[nodiscard]] TransitionTable buildTable(const model::Model& model, const Sources& sources, model::SagaId saga);

@@ -7,3 +7,13 @@ find_package(pugixml REQUIRED)
 skald_library(skald_scenario scenario
   PUBLIC skald_core skald_compiler
   PRIVATE skald_sim nlohmann_json::nlohmann_json pugixml::pugixml)
+
+find_package(CLI11 REQUIRED)
+skald_find_sources(cli_sources cli)
+add_executable(skald ${cli_sources})
+skald_configure(skald)
+set_target_properties(skald PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${skald_BINARY_DIR})
+target_compile_definitions(skald PRIVATE SKALD_VERSION="${skald_VERSION}")
+target_link_libraries(skald PRIVATE
+  skald_client skald_compiler skald_scenario skald_server
+  CLI11::CLI11 nlohmann_json::nlohmann_json ${UTF8PROC_LIBRARY})

@@ -1,4 +1,5 @@
 find_package(doctest REQUIRED)
+find_package(Python3 3.11 REQUIRED)
 
 skald_library(skald_test_support support PUBLIC doctest::doctest skald_core)
 target_compile_definitions(skald_test_support PUBLIC SKALD_SOURCE_DIR="${skald_SOURCE_DIR}")
@@ -13,6 +14,11 @@ function(skald_test)
   # Tests spend their time in the libraries, so optimising them only slows the build.
   target_compile_options(${area}_tests PRIVATE -O0)
   add_test(NAME ${area} COMMAND ${area}_tests)
+endfunction()
+
+# skald_script_test(NAME SCRIPT arguments...): a Python script that is given the path of the `skald` binary first.
+function(skald_script_test name script)
+  add_test(NAME ${name} COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/${script} $<TARGET_FILE:skald> ${ARGN})
 endfunction()
 
 file(GLOB areas CONFIGURE_DEPENDS */CMakeLists.txt)

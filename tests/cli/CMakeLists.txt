@@ -1,0 +1,5 @@
+file(GLOB transcripts CONFIGURE_DEPENDS transcripts/*.txt)
+foreach(transcript IN LISTS transcripts)
+  cmake_path(GET transcript STEM name)
+  skald_script_test(cli_${name} run_transcript.py ${transcript})
+endforeach()

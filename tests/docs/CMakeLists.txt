@@ -1,0 +1,1 @@
+skald_script_test(docs check_examples.py)

@@ -98,7 +98,9 @@ bool Connection::parseStep(std::string_view& input) {
 std::optional<Problem> Connection::accountForBody() {
   const HttpLimits& limits = commons_.limits;
   const std::size_t size = parser_.request().body.size();
-  deadline_ += size / limits.slowestBytesPerSecond - bodyBytes_ / limits.slowestBytesPerSecond;
+  // Progress earns time, but none can be saved up for a long stall.
+  const std::uint64_t earned = size / limits.slowestBytesPerSecond - bodyBytes_ / limits.slowestBytesPerSecond;
+  deadline_ = std::min(deadline_ + earned, commons_.second + limits.transferSeconds + 1);
   commons_.bodyBytes += size - std::exchange(bodyBytes_, size);
   if (size <= limits.smallBytes || commons_.bodyBytes <= limits.bytesInMemory) return std::nullopt;
   return Problem{"overloaded", "too many large requests are under way; nothing was recorded, so send it again shortly"};

@@ -11,7 +11,7 @@ namespace http = boost::beast::http;
 
 class RequestParser::Grammar final : public http::basic_parser<true> {
  public:
-  explicit Grammar(RequestParser& owner) : owner_{owner} {
+  explicit Grammar(RequestParser& owner) noexcept : owner_{owner} {
     header_limit(static_cast<std::uint32_t>(owner.limits_.headerBytes));
     body_limit(owner.limits_.bodyBytes);
   }
@@ -70,7 +70,7 @@ class RequestParser::Grammar final : public http::basic_parser<true> {
   RequestParser& owner_;
 };
 
-RequestParser::RequestParser(const HttpLimits& limits) : limits_{limits} { startNext(); }
+RequestParser::RequestParser(const HttpLimits& limits) : limits_{limits}, grammar_{std::make_unique<Grammar>(*this)} {}
 RequestParser::~RequestParser() = default;
 
 void RequestParser::startNext() {
@@ -83,7 +83,9 @@ void RequestParser::startNext() {
   }
   manner_ = {};
   headerBytes_ = 0;
-  grammar_ = std::make_unique<Grammar>(*this);
+  // Beast's parsers serve one message each.
+  std::destroy_at(grammar_.get());
+  std::construct_at(grammar_.get(), *this);
 }
 
 Result<RequestParser::Progress> RequestParser::feed(std::string_view& input) {

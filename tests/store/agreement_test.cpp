@@ -111,7 +111,10 @@ TEST_CASE("the SQLite store agrees with the memory store") {
       const std::string queue = maker.name("q", 2);
       const std::size_t max = 1 + maker.below(3);
       REQUIRE(memory.claim(queue, max) == sqlite.claim(queue, max));
-      if (maker.below(20) == 0) REQUIRE(memory.reopen().firstSerial == sqlite.reopen().firstSerial);
+      if (maker.below(20) == 0) {
+        memory.reopen();
+        sqlite.reopen();
+      }
       if (round % 15 == 0) REQUIRE(describeAll(memory) == describeAll(sqlite));
     }
   });

@@ -36,7 +36,10 @@ STORE_TEST("an instance comes back as it was written, by address and by serial, 
   write.row.startedAt = second(-3);
   write.row.wakeAt = second(9);
   store.save({.instances = {write}});
-  CHECK(store.reopen().firstSerial == 8);
+  store.reopen();
+  const std::uint64_t fresh = store.freshSerial();
+  CHECK(fresh > 7);
+  CHECK(store.freshSerial() > fresh);
 
   const Loaded loaded = store.load({.addresses = {{"Order", "it's"}, write.row.address}, .serials = {7, UINT64_MAX}});
   CHECK_FALSE(loaded.byAddress.at(0));

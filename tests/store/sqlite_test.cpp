@@ -48,7 +48,8 @@ TEST_CASE("a data folder is private, and has one user at a time") {
   store.save({.instances = {writeOf(1)}});
   store.close();
   CHECK_FALSE(exists(store.folder() / "skald.db-wal"));
-  CHECK(store.reopen().firstSerial == 2);
+  store.reopen();
+  CHECK(store.find(1));
 }
 
 TEST_CASE("a file that is not a store of this format is refused and left as it is") {

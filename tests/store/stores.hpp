@@ -37,6 +37,7 @@ class StoreDriver {
   CommitStatus commit(Unit unit) { return tryCommit({std::move(unit)}).value().at(0); }
   void save(Unit unit) { REQUIRE(commit(std::move(unit)) == CommitStatus::Ok); }
   Loaded load(LoadRequest request) { return await<Loaded>(&Store::load, std::move(request)).value(); }
+  std::uint64_t freshSerial() { return load({.addresses = {{"Order", "new"}}}).freshSerials.at(0); }
   std::optional<StoredInstance> find(std::uint64_t serial) { return load({.serials = {serial}}).bySerial.at(0); }
   DueInstances due(Instant until, std::size_t max) { return await<DueInstances>(&Store::due, until, max).value(); }
 

@@ -54,8 +54,8 @@ Status statusNamed(const std::string& name) {
 
 std::optional<IndexKey> indexKeyOf(const Versions& saga, std::string_view parameter, const std::string& text) {
   if (parameter.starts_with("data.")) parameter.remove_prefix(5);
-  for (auto version = saga.programs.rbegin(); version != saga.programs.rend(); ++version) {
-    const Program& program = **version;
+  for (std::size_t left = saga.programs.size(); left > 0; --left) {
+    const Program& program = *saga.programs[left - 1];
     for (const Slot& slot : program.slots) {
       if (slot.lookup == Lookup::None || foldName(slot.name) != foldName(parameter)) continue;
       const std::optional<Value> value = parseKey(program, slot.type, text);

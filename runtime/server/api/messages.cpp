@@ -129,10 +129,9 @@ struct Handover {
   }
 };
 
-void pollForWork(Engine& engine, Exchange& exchange, WorkRequest request, Handover handover) {
+void pollForWork(Engine& engine, Exchange& exchange, const WorkRequest& request, Handover handover) {
   if (request.services.empty() || request.max == 0 || exchange.hasHungUp()) return exchange.respond(handover({}));
-  const Engine::Poll poll =
-      engine.requestWork(std::move(request), answering<std::vector<Work>>(exchange, std::move(handover)));
+  const Engine::Poll poll = engine.requestWork(request, answering<std::vector<Work>>(exchange, std::move(handover)));
   exchange.onHangUp([&engine, poll] { engine.cancel(poll); });
 }
 
@@ -164,7 +163,7 @@ void postWork(const Routed& routed) {
                      handover = std::move(handover)](Result<std::vector<Receipt>> results) mutable {
                       if (!results) return exchange.respond(problemResponse(results.problem()));
                       handover.results = std::move(*results);
-                      pollForWork(engine, exchange, std::move(request), std::move(handover));
+                      pollForWork(engine, exchange, request, std::move(handover));
                     });
 }
 

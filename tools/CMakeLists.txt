@@ -17,3 +17,7 @@ target_compile_definitions(skald PRIVATE SKALD_VERSION="${skald_VERSION}")
 target_link_libraries(skald PRIVATE
   skald_client skald_compiler skald_scenario skald_server
   CLI11::CLI11 nlohmann_json::nlohmann_json ${UTF8PROC_LIBRARY})
+
+if(SKALD_BUILD_TESTS)
+  add_subdirectory(bench)
+endif()

@@ -1,0 +1,8 @@
+find_package(benchmark REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(skald-bench EXCLUDE_FROM_ALL ${sources})
+skald_configure(skald-bench)
+set_target_properties(skald-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${skald_BINARY_DIR})
+target_compile_definitions(skald-bench PRIVATE SKALD_SOURCE_DIR="${skald_SOURCE_DIR}")
+target_link_libraries(skald-bench PRIVATE benchmark::benchmark_main skald_compiler skald_host)

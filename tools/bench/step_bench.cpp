@@ -1,0 +1,47 @@
+#include <benchmark/benchmark.h>
+
+#include <algorithm>
+
+#include "runtime/core/json.hpp"
+#include "runtime/core/step.hpp"
+#include "tools/bench/programs.hpp"
+
+namespace skald::bench {
+namespace {
+
+Input answerTo(Number call, std::string type, std::string data) {
+  return Answer{std::make_shared<const Message>(Message{.type = std::move(type), .data = std::move(data)}), call};
+}
+
+/// `step` alone, with no engine or store: a new instance of the order sample through its four transitions.
+/// Routing has decoded the first message; `step` decodes the three replies from JSON.
+void stepOrder(benchmark::State& state) {
+  const Versions versions{programsIn("samples/order/order.saga")};
+  const Program& program = versions.current();
+  const auto submitted = std::make_shared<const Message>(Message{
+      .type = "OrderSubmitted",
+      .id = "m-1",
+      .data = R"({"orderId":"o-1","lines":[{"sku":"tea","quantity":2},{"sku":"pot","quantity":1}],"total":12.50})"});
+  const MessageType& type = *std::ranges::find(program.messages, submitted->type, &MessageType::wireName);
+  const std::vector<Input> inputs{Arrival{submitted, &program, program.messages.idOf(type),
+                                          decodeJson(program, type.shape, submitted->data).value()},
+                                  answerTo(1, "StockReserved", "{}"),
+                                  answerTo(2, "PaymentCharged", R"({"paymentId":"p-9"})"),
+                                  answerTo(3, "OrderShipped", R"({"tracking":"T-1"})")};
+  const Value key = Value::string("o-1");
+  for ([[maybe_unused]] auto iteration : state) {
+    Instance instance{.serial = 1, .key = key};
+    for (const Input& input : inputs) {
+      Decision decision = step(versions, instance, input, {});
+      benchmark::DoNotOptimize(decision);
+    }
+    if (instance.status() != Status::Succeeded || instance.revision != inputs.size()) {
+      return state.SkipWithError("the order did not complete");
+    }
+  }
+  state.SetItemsProcessed(state.iterations() * std::ssize(inputs));
+}
+BENCHMARK(stepOrder);
+
+}  // namespace
+}  // namespace skald::bench

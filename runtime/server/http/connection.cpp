@@ -40,8 +40,9 @@ void Connection::read() {
 void Connection::received(boost::system::error_code error, std::size_t size) {
   reading_ = false;
   if (!socket_.is_open()) return;
-  if (error == boost::asio::error::eof && (phase_ == Phase::Handling || phase_ == Phase::Sending)) {
-    if (phase_ == Phase::Handling) allow(halfClosedSeconds);
+  const bool hasPipelined = phase_ == Phase::Idle && !unparsed_.empty();
+  if (error == boost::asio::error::eof && (phase_ == Phase::Handling || phase_ == Phase::Sending || hasPipelined)) {
+    if (phase_ != Phase::Sending) allow(halfClosedSeconds);
     return hangUp();
   }
   if (error) return close();
@@ -87,7 +88,7 @@ bool Connection::parseStep(std::string_view& input) {
     flush();
   } else if (*progress == Progress::Done) {
     phase_ = Phase::Handling;
-    deadline_ = noDeadline;
+    allow(hungUp_ ? halfClosedSeconds : noDeadline);
     owesAnswer_ = true;
     keepAlive_ = parser_.manner().keepAlive;
     commons_.application->handle(parser_.request(), *this);

@@ -12,7 +12,23 @@ namespace {
 
 class Evaluator {
  public:
-  Evaluator(const Model& model, const std::optional<Value>& now) : model_{model}, now_{now} {}
+  Evaluator(const Model& model, const std::optional<Value>& now, std::size_t& effort)
+      : model_{model}, now_{now}, effort_{effort} {}
+
+  Result<Value> run(ExprId id) {
+    try {
+      return compute(id);
+    } catch (const Refused& refusal) {
+      return refusal.problem;
+    } catch (const Failure& failure) {
+      return Problem{"failed", failure.what()};
+    }
+  }
+
+ private:
+  static constexpr std::size_t maxDepth = 600;
+  static constexpr std::size_t maxEffort = 2'000'000;
+  static constexpr std::size_t bytesPerEffort = 64;
 
   Value compute(ExprId id) {
     spend(1);
@@ -22,11 +38,6 @@ class Evaluator {
     --depth_;
     return value;
   }
-
- private:
-  static constexpr std::size_t maxDepth = 600;
-  static constexpr std::size_t maxEffort = 2'000'000;
-  static constexpr std::size_t bytesPerEffort = 64;
 
   void spend(std::size_t effort) {
     if (effort > maxEffort - effort_) throw Refused{{"too_costly", "it takes too long"}};
@@ -164,24 +175,23 @@ class Evaluator {
 
   const Model& model_;
   const std::optional<Value>& now_;
+  std::size_t& effort_;
   Program program_;
   RuntimeTypes::Ids typeIds_;
   RuntimeTypes types_{model_, program_, typeIds_};
   std::map<LocalId, Value> locals_;  // No function reaches itself, so one place for each local is enough.
   std::size_t depth_ = 0;
-  std::size_t effort_ = 0;
 };
 
 }  // namespace
 
 Result<Value> evaluate(const Model& model, ExprId expr, const std::optional<Value>& now) {
-  try {
-    return Evaluator{model, now}.compute(expr);
-  } catch (const Refused& refusal) {
-    return refusal.problem;
-  } catch (const Failure& failure) {
-    return Problem{"failed", failure.what()};
-  }
+  std::size_t effort = 0;
+  return Evaluator{model, now, effort}.run(expr);
+}
+
+Result<Value> evaluateSharing(const Model& model, ExprId expr, std::size_t& effort) {
+  return Evaluator{model, std::nullopt, effort}.run(expr);
 }
 
 }  // namespace skald::compiler::model

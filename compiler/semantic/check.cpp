@@ -35,11 +35,9 @@ class UnitChecker {
           .duplicate({fmt::format("{} version {}", syntax.name.text, syntax.version), syntax.name.span}, first->second)
           .help = "give one of them another name or a higher `version`";
     }
-    Declaration& declaration = declarations_.beginSaga(syntax);
-    model::Saga saga = checkSaga(workspace_, declarations_, syntax);
-    saga.fingerprint = Declarations::fingerprint(declaration);
-    const model::SagaId id = workspace_.model.sagas.add(std::move(saga));
-    declarations_.endSaga(declaration, id);
+    declarations_.beginSaga(syntax);
+    const model::SagaId id = workspace_.model.sagas.add(checkSaga(workspace_, declarations_, syntax));
+    declarations_.endSaga(id);
     return id;
   }
 

@@ -119,6 +119,7 @@ void Declarations::resolve(Declaration& declaration) {
     default: break;
   }
   declaration.progress = Declaration::Progress::Done;
+  declaration.hash = hashOf(declaration);
   current_ = user;
 }
 

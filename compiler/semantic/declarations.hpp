@@ -2,6 +2,7 @@
 
 #include <array>
 #include <deque>
+#include <set>
 
 #include "compiler/semantic/check.hpp"
 #include "compiler/semantic/workspace.hpp"
@@ -20,7 +21,10 @@ struct Declaration {
   const ast::Header* syntax;
   std::uint32_t row = 0;  ///< In the model's table for its kind.
   Progress progress = Progress::Pending;
-  std::vector<const Declaration*> uses;
+  std::set<std::uint64_t> uses;  ///< The hashes of what it has used so far.
+  std::uint64_t hash = 0;        ///< Of its tokens and of all that it uses.
+  std::uint64_t links =
+      0;  ///< The same for a command with its service, policy and answers, which may contain the command.
   std::uint32_t callDepth = 0;  ///< Of a function.
   bool readsNow = false;        ///< Of a function, also through others.
 };
@@ -58,11 +62,10 @@ class Declarations {
   /// The type and default of a field in a record or in a saga's data.
   model::Field field(const ast::Field& syntax);
 
-  /// Makes a saga the current declaration, until the next call.
-  Declaration& beginSaga(const ast::Saga& syntax);
-  void endSaga(Declaration& saga, model::SagaId id);
-  /// A hash of a declaration and of all that it uses, in no particular order.
-  [[nodiscard]] static std::string fingerprint(const Declaration& root);
+  /// Makes a saga the current declaration, until `endSaga` names its row and sets its fingerprint.
+  void beginSaga(const ast::Saga& syntax);
+  void endSaga(model::SagaId id);
+
   /// The declaration that is being checked, or null.
   [[nodiscard]] Declaration* current() const { return current_; }
 
@@ -85,6 +88,7 @@ class Declarations {
   Declaration* lookUp(Space space, const ast::Name& name);
   void declare(DeclarationKind kind, Space space, const ast::Header& syntax, std::uint32_t row);
   void use(Declaration& declaration, Span span);
+  [[nodiscard]] static std::uint64_t hashOf(const Declaration& declaration);
 
   // declarations.cpp
   void declareAll(const ast::File& file);

@@ -8,7 +8,7 @@ namespace skald::compiler::semantic {
 namespace {
 
 /// Every branch copies the facts, so their number is bounded; the oldest goes first.
-constexpr std::size_t maxFacts = 128;
+constexpr std::size_t maxFacts = 64;
 
 std::string slotPath(model::SlotId slot) { return fmt::format("s{};", slot.index); }
 std::string localPath(model::LocalId local) { return fmt::format("l{};", local.index); }

@@ -1,5 +1,4 @@
 #include <set>
-#include <unordered_set>
 
 #include "compiler/semantic/declarations.hpp"
 #include "compiler/source/embedded.hpp"
@@ -65,7 +64,7 @@ Declaration* Declarations::lookUp(Space space, const ast::Name& name) {
     if (found == nullptr || (space == Space::Sagas && versionOf(*entry->second) > versionOf(*found))) {
       found = entry->second;
       distance = visible.distance;
-    } else if (space != Space::Sagas && fingerprint(*found) != fingerprint(*entry->second)) {
+    } else if (space != Space::Sagas && (found->hash != entry->second->hash || found->links != entry->second->links)) {
       Diagnostic& error = workspace_.error(Code::DuplicateName, name.span, "two imports differ on `{}`", name.text);
       error.labels = {{found->syntax->name.span, "one is here"}, {entry->second->syntax->name.span, "one is here"}};
       error.help = "declare it in this file, or once in a file that both import";
@@ -85,7 +84,6 @@ void Declarations::declare(DeclarationKind kind, Space space, const ast::Header&
 }
 
 void Declarations::use(Declaration& declaration, Span span) {
-  if (current_ != nullptr) current_->uses.push_back(&declaration);
   if (declaration.progress == Declaration::Progress::Pending) {
     if (const Workspace::Descent descent{workspace_, span}; !descent.tooDeep()) resolve(declaration);
   } else if (declaration.progress == Declaration::Progress::Underway) {
@@ -101,7 +99,10 @@ void Declarations::use(Declaration& declaration, Span span) {
 
 const Declaration* Declarations::find(Space space, const ast::Name& name) {
   Declaration* declaration = lookUp(space, name);
-  if (declaration != nullptr) use(*declaration, name.span);
+  if (declaration == nullptr) return nullptr;
+  use(*declaration, name.span);
+  if (current_ != nullptr) current_->uses.insert(declaration->hash);
+  if (current_ != nullptr && current_->kind == DeclarationKind::Saga) current_->uses.insert(declaration->links);
   return declaration;
 }
 
@@ -153,30 +154,22 @@ std::optional<MessageId> Declarations::message(const ast::Name& name, MessageKin
   return std::nullopt;
 }
 
-Declaration& Declarations::beginSaga(const ast::Saga& syntax) {
+void Declarations::beginSaga(const ast::Saga& syntax) {
   current_ = &all_.emplace_back(Declaration{DeclarationKind::Saga, &syntax, 0, Declaration::Progress::Done});
-  return *current_;
 }
 
-void Declarations::endSaga(Declaration& saga, model::SagaId id) {
-  current_ = nullptr;
+void Declarations::endSaga(model::SagaId id) {
+  Declaration& saga = *std::exchange(current_, nullptr);
   saga.row = id.index;
+  workspace_.model.sagas[id].fingerprint = fmt::format("{:016x}", hashOf(saga));
   Declaration*& highest = namesIn(unit_->file, Space::Sagas)[saga.syntax->name.text];
   if (highest == nullptr || versionOf(saga) > versionOf(*highest)) highest = &saga;
 }
 
-std::string Declarations::fingerprint(const Declaration& root) {
-  std::set<std::uint64_t> digests;
-  std::unordered_set<const Declaration*> seen{&root};
-  for (std::vector<const Declaration*> pending{&root}; !pending.empty();) {
-    const Declaration* next = pending.back();
-    pending.pop_back();
-    digests.insert(next->syntax->digest);
-    std::ranges::copy_if(next->uses, std::back_inserter(pending), [&](auto* used) { return seen.insert(used).second; });
-  }
-  std::uint64_t hash = 0;
-  for (const std::uint64_t digest : digests) hash = mix(hash, digest);
-  return fmt::format("{:016x}", hash);
+std::uint64_t Declarations::hashOf(const Declaration& declaration) {
+  std::uint64_t hash = declaration.syntax->digest;
+  for (const std::uint64_t used : declaration.uses) hash = mix(hash, used);
+  return hash;
 }
 
 }  // namespace skald::compiler::semantic

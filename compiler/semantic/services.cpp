@@ -90,12 +90,13 @@ void Declarations::linkService(const ast::Service& syntax) {
   if (syntax.retry) model.services[id].retry = policy(*syntax.retry);
   for (const ast::Command& command : syntax.commands) {
     current_ = bySyntax_.at(&command);
-    current_->uses.push_back(&service);
+    current_->uses.insert(hashOf(service));
     const MessageId message{current_->row};
     model.services[id].commands.push_back(message);
     model.messages[message].service = id;
     model.messages[message].retry = command.retry ? policy(*command.retry) : model.services[id].retry;
     linkCommand(command, message);
+    current_->links = hashOf(*current_);
   }
   current_ = nullptr;
 }

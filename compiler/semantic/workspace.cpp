@@ -10,13 +10,13 @@ Workspace::Workspace(model::Model& target, const Sources& files, Diagnostics& di
 }
 
 Diagnostic& Workspace::report(Diagnostic diagnostic) {
-  if (++errors_ == maxErrors + 1 && !muted_) {
+  if (muted_) return dropped_ = {};
+  if (++errors_ == maxErrors + 1) {
     diagnostics_.push_back({.code = Code::LimitExceeded,
                             .span = diagnostic.span,
                             .message = fmt::format("there are more than {} errors; the rest are left out", maxErrors)});
   }
-  // Muted errors count only so that suggestions stop. Their file has failed already, so nothing passes for it.
-  if (muted_ || errors_ > maxErrors) return dropped_ = {};
+  if (errors_ > maxErrors) return dropped_ = {};
   return diagnostics_.emplace_back(std::move(diagnostic));
 }
 
@@ -80,7 +80,7 @@ void Workspace::addField(model::RecordId record, model::Field field) {
 
 std::optional<Value> Workspace::fold(ExprId expr) {
   if (foldingStopped_ || typeOf(expr) == unknownType) return std::nullopt;
-  Result<Value> value = model::evaluate(model, expr);
+  Result<Value> value = model::evaluateSharing(model, expr, foldingEffort_);
   if (value) return std::move(*value);
   const Problem& problem = value.problem();
   if (problem.code == "not_constant") {
@@ -93,14 +93,8 @@ std::optional<Value> Workspace::fold(ExprId expr) {
 }
 
 std::optional<Value> Workspace::tryFold(ExprId expr) {
-  const auto isPlain = [&](const auto& self, ExprId id) -> bool {
-    const model::Expr& row = model.exprs[id];
-    return !std::holds_alternative<model::CallFunction>(row.node) &&
-           !std::holds_alternative<model::CallBuiltin>(row.node) && !std::holds_alternative<model::Iterate>(row.node) &&
-           std::ranges::all_of(model::operandsOf(row), [&](ExprId operand) { return self(self, operand); });
-  };
-  if (typeOf(expr) == unknownType || !isPlain(isPlain, expr)) return std::nullopt;
-  Result<Value> value = model::evaluate(model, expr);
+  if (typeOf(expr) == unknownType) return std::nullopt;
+  Result<Value> value = model::evaluateSharing(model, expr, foldingEffort_);
   return value ? std::optional{std::move(*value)} : std::nullopt;
 }
 

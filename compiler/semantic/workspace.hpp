@@ -58,14 +58,15 @@ class Workspace {
   Diagnostic& duplicate(const ast::Name& name, Span first);
   /// Offers the key of `names` that is closest to what was written.
   template <class Meaning>
-  void suggest(Diagnostic& diagnostic, const ast::Name& written, const Names<Meaning>& names) const {
+  void suggest(Diagnostic& diagnostic, const ast::Name& written, const Names<Meaning>& names) {
     Suggestion suggestion{written.text};
     consider(suggestion, names);
     suggestion.offer(diagnostic, written.span);
   }
   template <class Meaning>
-  void consider(Suggestion& suggestion, const Names<Meaning>& names) const {
-    if (errors_ > maxErrors) return;
+  void consider(Suggestion& suggestion, const Names<Meaning>& names) {
+    considered_ += names.size();
+    if (considered_ > maxConsidered) return;
     for (const auto& [name, meaning] : names) suggestion.consider(name);
   }
   /// Drops all errors from now on, or stops doing so. In a file that lacks some lines they would mislead.
@@ -122,12 +123,15 @@ class Workspace {
 
  private:
   static constexpr std::size_t maxErrors = 200;
+  static constexpr std::size_t maxConsidered = 50'000;  ///< Candidates for suggestions, in one run.
   static constexpr std::uint32_t maxDescent = 450;
 
   Diagnostics& diagnostics_;
   Diagnostic dropped_{};
   std::size_t errors_ = 0;
   bool muted_ = false;
+  std::size_t considered_ = 0;
+  std::size_t foldingEffort_ = 0;
   bool foldingStopped_ = false;
   std::uint32_t descent_ = 0;
   std::map<model::Type, TypeId> typeIds_;

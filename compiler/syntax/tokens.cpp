@@ -12,6 +12,7 @@ namespace {
 
 constexpr std::size_t maxSyntaxErrors = 50;
 constexpr std::size_t maxLookahead = 1000;
+constexpr std::size_t maxTokens = 500'000;
 
 /// Valid UTF-8, read in place, so that the positions of tokens are byte offsets.
 class Utf8Stream final : public antlr4::CharStream {
@@ -177,14 +178,24 @@ void Tokens::reportUnbalanced(const Token* unmatched, const Token* suspect) {
   reportUnclosed(spanOf(opener), fmt::format("this `{}` is never closed", textOf(opener)), "add a `}` where it ends");
 }
 
+Token* Tokens::read(std::size_t index) {
+  while (index >= stream_->size()) stream_->consume();
+  Token* token = stream_->get(index);
+  if (index < maxTokens) return token;
+  report({.code = Code::LimitExceeded,
+          .span = spanOf(token),
+          .message = fmt::format("this file has more than {} words and symbols", maxTokens),
+          .help = "split it into files that import each other"});
+  throw GiveUp{};
+}
+
 void Tokens::check() {
   std::vector<const Token*> braces;
   std::vector<const Token*> quotes;
   const Token* suspect = nullptr;
   stream_->LA(1);
   for (std::size_t index = 0; index == 0 || stream_->get(index - 1)->getType() != Token::EOF; ++index) {
-    while (index >= stream_->size()) stream_->consume();
-    Token* token = stream_->get(index);
+    const Token* token = read(index);
     const std::size_t type = token->getType();
     depths_.push_back(static_cast<std::uint32_t>(braces.size()));
     if (type == Grammar::UNCLOSED_COMMENT) {

@@ -43,6 +43,7 @@ class Tokens {
   [[noreturn]] void refuseNesting(Span span);
 
  private:
+  Token* read(std::size_t index);
   void reportUnclosed(Span span, std::string message, std::string help);
   void reportUnbalanced(const Token* unmatched, const Token* suspect);
   [[nodiscard]] std::size_t indentationAt(const Token* token) const;

@@ -67,6 +67,10 @@ TEST_CASE("a fingerprint changes with the saga and with all that it uses") {
   CHECK(fingerprintOf(edited("event Paid", "@name(\"Shop.Paid\") event Paid")) != original);
 }
 
+TEST_CASE("a fingerprint stays the same from release to release, since stores keep it") {
+  CHECK(fingerprintOf(orderSource) == "2328477ad586f45b");
+}
+
 TEST_CASE("what happens to a message with no instance depends on how it is routed") {
   CHECK(missingFor(orderSource, "Placed") == model::Missing::Reject);
   CHECK(missingFor(orderSource, "Paid") == model::Missing::Defer);

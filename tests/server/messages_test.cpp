@@ -111,6 +111,7 @@ TEST_CASE_FIXTURE(TestServer, "a bad message names its fault and records nothing
       {placing(R"({"orderId": "o-1"})"), "422 invalid_data", "total"},
       {placing(R"({"orderId": "o-1", "total": "much"})"), "422 invalid_data", "total"},
       {placing(R"({"orderId": ")" + std::string(limits::messageBytes, 'x') + "\"}"), "413 too_large", "8 MiB"},
+      {good + std::string(32 * limits::mebibyte, ' '), "413 body_too_large", "32 MiB"},
   };
   for (const auto& [body, problem, cause] : cases) {
     const std::string start = body.substr(0, 100);

@@ -93,7 +93,8 @@ std::string printable(std::string_view text) {
     const std::int32_t codePoint = takeCodePoint(text);
     const utf8proc_category_t category = utf8proc_category(std::max(codePoint, 0));
     const bool hidden = category == UTF8PROC_CATEGORY_CC || category == UTF8PROC_CATEGORY_CF ||
-                        category == UTF8PROC_CATEGORY_ZL || category == UTF8PROC_CATEGORY_ZP;
+                        category == UTF8PROC_CATEGORY_ZL || category == UTF8PROC_CATEGORY_ZP || codePoint == 0xFFFE ||
+                        codePoint == 0xFFFF;  // XML cannot hold the last two
     shown += codePoint == '\t' ? "    " : hidden ? "\uFFFD" : *encodeUtf8(codePoint);
   }
   return shown;

@@ -15,9 +15,9 @@ scenario::Report reportOn(const std::string& file, const scenario::Options& opti
   return scenario::runTests(compiled(textOfFile(reportsFolder / file), file), options).value();
 }
 
-/// With SKALD_UPDATE set, it rewrites the file instead.
+/// With SKALD_REFRESH set, it rewrites the file instead.
 void checkAgainstFile(const std::string& file, const std::string& actual) {
-  if (std::getenv("SKALD_UPDATE") != nullptr) std::ofstream{reportsFolder / file} << actual;
+  if (std::getenv("SKALD_REFRESH") != nullptr) std::ofstream{reportsFolder / file} << actual;
   CHECK(actual == textOfFile(reportsFolder / file));
 }
 

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "runtime/core/unicode.hpp"
 
 namespace skald::scenario {
@@ -32,24 +30,6 @@ std::string excerpt(const compiler::Sources& sources, compiler::Span span) {
     atLineStart = endsLine;
   }
   return shortened(line, 160);
-}
-
-std::string printable(std::string_view text) {
-  std::string safe;
-  while (!text.empty()) {
-    const std::string_view letter = text.substr(0, firstCharacterSize(text));
-    if (letter.empty() || letter == "\uFFFE" || letter == "\uFFFF") {
-      safe += "\uFFFD";
-    } else if (letter == "\n") {
-      safe += "\\n";
-    } else if ((letter < " " && letter != "\t") || (letter >= "\x7F" && letter < "\u00A0")) {
-      safe += fmt::format("\\u{{{:x}}}", static_cast<unsigned char>(letter.back()));
-    } else {
-      safe += letter;
-    }
-    text.remove_prefix(std::max<std::size_t>(letter.size(), 1));
-  }
-  return safe;
 }
 
 std::string counted(std::size_t count, std::string_view noun) {

@@ -4,9 +4,12 @@
 #include <string_view>
 
 #include "compiler/source/source.hpp"
+#include "compiler/source/unicode.hpp"
 #include "tools/scenario/report.hpp"
 
 namespace skald::scenario {
+
+using compiler::printable;
 
 [[nodiscard]] Location locationOf(const compiler::Sources& sources, compiler::Span span);
 /// `file:line:column`
@@ -16,8 +19,6 @@ namespace skald::scenario {
 [[nodiscard]] std::string shortened(std::string_view text, std::size_t characters = 400);
 /// Source text on one line.
 [[nodiscard]] std::string excerpt(const compiler::Sources& sources, compiler::Span span);
-/// With escapes in place of the characters that would steer a terminal or spoil XML.
-[[nodiscard]] std::string printable(std::string_view text);
 /// `1 test`, `2 tests`
 [[nodiscard]] std::string counted(std::size_t count, std::string_view noun);
 

@@ -214,10 +214,6 @@ ExprId Expressions::callFunction(const ast::Expr& expr, const Declaration& funct
     workspace_.error(Code::WrongKind, expr.name.span, "`{}` is a constant, not a function", expr.name.text);
     return invalid(expr.span);
   }
-  if (function.readsNow && undoing) {
-    return unavailable(expr.span, "reads `now`, which is ambiguous in an undo",
-                       "compute it before the call with `let`");
-  }
   if (function.readsNow && !mayReadNow(expr.span)) return invalid(expr.span);
   if (setting == Setting::Function) {
     declarations_.current()->callDepth = std::max(declarations_.current()->callDepth, function.callDepth);

@@ -126,6 +126,7 @@ class TestChecker {
   }
 
   Node check(const ast::Operate& operation) {
+    hasInput_ = true;
     const TestedSaga* tested = findSaga(operation.instance.saga);
     if (tested == nullptr) return std::nullopt;
     model::Operate checked{operation.verb, instance(*tested, operation.instance), {}, data(*tested, operation.data)};

@@ -8,7 +8,7 @@
 namespace skald::compiler {
 
 /// A validated program for each saga of a compilation that is `ok()`, imported ones too, by name and then version.
-/// Refuses two different sagas with one name and version.
+/// A problem means that one is past a limit of the runtime.
 [[nodiscard]] Result<std::vector<Program>> lower(const Compilation& compilation);
 
 }  // namespace skald::compiler

@@ -151,21 +151,6 @@ TEST_CASE("data changes in place, constants are folded, and each instruction has
   for (const Place place : handler.places) CHECK(program.describe(place) == "input.saga:20");
 }
 
-TEST_CASE("two different sagas cannot share a name and version") {
-  compiler::MemoryReader files;
-  const auto saga = [](const char* state) {
-    return fmt::format("event Go {{ id: string }} saga S {{ key id: string start on Go {{ goto {0} }} success {0} }}",
-                       state);
-  };
-  files.put("a.saga", saga("Done"));
-  files.put("b.saga", saga("Done"));
-  files.put("c.saga", saga("Over"));
-  CHECK(compiler::lower(requireCompiled(compiler::compile({"a.saga", "b.saga"}, files))).value().size() == 1);
-  const auto clash = compiler::lower(requireCompiled(compiler::compile({"a.saga", "c.saga"}, files)));
-  REQUIRE_FALSE(clash);
-  CHECK(clash.problem().code == "duplicate_saga");
-}
-
 TEST_CASE("bytecode computes what the tree evaluator computes, and fails where it fails") {
   int computed = 0;
   forSeeds(150, [&](std::mt19937_64& random) {

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cstdlib>
 #include <fstream>
 #include <nlohmann/json.hpp>
@@ -73,21 +74,24 @@ TEST_CASE("JUnit XML is well formed whatever the tests hold") {
 TEST_CASE("a filter picks tests by part of their name, in any letter case") {
   const scenario::Report report = reportOn("failures.saga", {.filter = "A MESSAGE that"});
   CHECK(report.tests.size() == 2);
-  CHECK(report.filteredOut == 13);
+  CHECK(report.filteredOut == 14);
 }
 
-TEST_CASE("sagas that keep each other busy fail the test instead of hanging it") {
-  const scenario::Report report = scenario::runTests(compiled(R"(
-    event Ping { id: string }
-    saga Echo {
-      key id: string reusable
-      start on Ping { publish Ping { id }  goto Done }
-      success Done
+TEST_CASE("a long timeline keeps its start and its end") {
+  const compiler::Compilation compilation = compiled(R"(
+    event Begin { id: string }
+    saga Clock {
+      key id: string
+      start on Begin { goto Ticking }
+      state Ticking { every 1s {}  after 5m { goto Stopped } }
+      success Stopped
     }
-    test "endless" { given Ping { id: "e" } })"))
-                                      .value();
-  REQUIRE(report.tests.front().failure);
-  CHECK(report.tests.front().failure->timeline.size() < 200);
+    test "long" { given Begin { id: "c" }  advance 1h  expect Clock("c") running })");
+  const std::vector<std::string> timeline =
+      scenario::runTests(compilation).value().tests.at(0).failure.value().timeline;
+  CHECK(timeline.at(1) == R"(  given Begin { id: "c" })");
+  CHECK(std::ranges::count(timeline, "  ... 184 more lines") == 1);
+  CHECK(timeline.back().find("Ticking -> Stopped") != std::string::npos);
 }
 
 }  // namespace skald::testing

@@ -6,12 +6,14 @@ namespace skald::scenario {
 namespace {
 
 /// The most fitting comes first.
-enum class Standing : std::uint8_t { Open, BackingOff, Faulted, Abandoned, Answered };
+enum class Standing : std::uint8_t { Open, BackingOff, Faulted, Abandoned, Rejected, Answered };
 
-Standing standingOf(const Call* call, bool toFail) {
-  if (call == nullptr || call->succeeded || call->refused) return Standing::Answered;
+Standing standingOf(const Call* call, CallBook::Answer answer) {
+  if (call == nullptr || call->succeeded) return Standing::Answered;
+  if (call->refused) return answer == CallBook::Answer::Success ? Standing::Rejected : Standing::Answered;
   if (call->isBeingDelivered()) {
-    return toFail && call->delivery == Delivery::BackingOff ? Standing::BackingOff : Standing::Open;
+    const bool idle = answer == CallBook::Answer::Failure && call->delivery == Delivery::BackingOff;
+    return idle ? Standing::BackingOff : Standing::Open;
   }
   return call->open ? Standing::Faulted : Standing::Abandoned;
 }
@@ -32,11 +34,11 @@ std::optional<CallBook::Pick> CallBook::pick(const Query& query, Simulation& sim
   std::optional<Pick> best;
   Standing bestStanding = Standing::Answered;
   for (Entry& entry : entries_) {
-    if ((entry.answered && !query.answeredToo) || !query.fits(*entry.command)) continue;
+    if ((entry.succeeded && !query.answeredToo) || !query.fits(*entry.command)) continue;
     const Call* call = callOf(*entry.command);
-    const Standing standing = standingOf(call, query.toFail);
-    entry.answered = standing == Standing::Answered;
-    if (entry.answered && !query.answeredToo) continue;
+    const Standing standing = standingOf(call, query.answer);
+    entry.succeeded = call == nullptr || call->succeeded;
+    if (standing == Standing::Answered && !query.answeredToo) continue;
     if (standing < bestStanding || (standing == bestStanding && standing >= Standing::Abandoned)) {
       best = Pick{entry.command, call != nullptr ? call->attempt : 0};
       bestStanding = standing;

@@ -13,10 +13,11 @@ namespace skald::scenario {
 /// The commands that the sagas of a test have sent, in order of first sending, for `given` lines to answer.
 class CallBook {
  public:
+  enum class Answer : std::uint8_t { Success, Rejection, Failure };
   struct Query {
     std::function<bool(const Message&)> fits;
+    Answer answer = Answer::Success;
     bool answeredToo = false;
-    bool toFail = false;  ///< Then one that is being attempted comes before one that waits for its next attempt.
   };
   struct Pick {
     MessagePointer command;
@@ -24,14 +25,15 @@ class CallBook {
   };
 
   void add(const MessagePointer& command);
-  /// The oldest open call, else the newest abandoned one, else the newest answered one.
+  /// The oldest open call, else the newest abandoned one. A success can also follow a rejection, from another
+  /// attempt; a failure prefers a call that is being attempted to one that waits for its next attempt.
   [[nodiscard]] std::optional<Pick> pick(const Query& query, Simulation& simulation);
   [[nodiscard]] std::vector<MessagePointer> ofType(const std::string& wireName) const;
 
  private:
   struct Entry {
     MessagePointer command;
-    bool answered = false;
+    bool succeeded = false;
   };
 
   std::vector<Entry> entries_;

@@ -26,7 +26,11 @@ void Mailbox::expect(const MessagePattern& pattern, std::size_t count, std::uint
     if (++found == count) break;
   }
   if (found < count) {
-    const std::string actual = found == 0 ? "none was" : fmt::format("only {} {}", found, found == 1 ? "was" : "were");
+    const bool takenBefore = std::ranges::any_of(
+        letters_, [&](const Letter& letter) { return letter.takenOnLine != 0 && pattern.fits(*letter.message); });
+    const std::string actual =
+        found == 0 ? (takenBefore ? "no other was" : "none was")
+                   : fmt::format("only {}{} {}", found, takenBefore ? " more" : "", found == 1 ? "was" : "were");
     throw Mismatch{fmt::format("expected {}{}, but {} {}", count == 1 ? "" : fmt::format("{} ", count), pattern.text(),
                                actual, verb_),
                    explainAbsence(pattern)};

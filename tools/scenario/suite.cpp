@@ -64,15 +64,14 @@ const HostedSaga& Suite::saga(std::string_view name, std::uint32_t version) cons
   return **found;
 }
 
-std::vector<std::string> Suite::commandsAnsweredBy(model::MessageId reply) const {
+std::map<std::string, bool> Suite::commandsAnsweredBy(model::MessageId reply) const {
   const auto isReply = [&](MessageId one) {
     return vocabulary_.messages[one].wireName == model().messages[reply].wireName;
   };
-  std::vector<std::string> commands;
+  std::map<std::string, bool> commands;
   for (const MessageType& command : vocabulary_.messages) {
-    if (std::ranges::any_of(command.returns, isReply) || std::ranges::any_of(command.rejects, isReply)) {
-      commands.push_back(command.wireName);
-    }
+    const bool isSuccess = std::ranges::any_of(command.returns, isReply);
+    if (isSuccess || std::ranges::any_of(command.rejects, isReply)) commands.emplace(command.wireName, isSuccess);
   }
   return commands;
 }

@@ -21,8 +21,8 @@ class Suite {
   [[nodiscard]] std::vector<ProgramPointer> programs() const;
   [[nodiscard]] const HostedSaga& saga(model::SagaId id) const;
   [[nodiscard]] const HostedSaga& saga(std::string_view name, std::uint32_t version) const;
-  /// The wire names of the commands that the message answers.
-  [[nodiscard]] std::vector<std::string> commandsAnsweredBy(model::MessageId reply) const;
+  /// The commands that the message answers, by wire name, and whether it is a success for each.
+  [[nodiscard]] std::map<std::string, bool> commandsAnsweredBy(model::MessageId reply) const;
 
   /// With its type and data, and nothing else. Throws `Failure` if it is too large.
   [[nodiscard]] Message encode(model::MessageId type, const Value& record) const;

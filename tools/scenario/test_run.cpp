@@ -143,10 +143,15 @@ void TestRun::deliver(Message message) {
   }
 }
 
+std::string TestRun::describeCalls(const std::string& wireName) const {
+  const std::string name = suite_.nameOf(wireName);
+  if (calls_.ofType(wireName).empty()) return fmt::format("no {} has been sent", name);
+  return fmt::format("every {} that was sent has been answered", name);
+}
+
 std::vector<std::string> TestRun::describeCalls(const MessagePattern& pattern) const {
   const std::vector<MessagePointer> commands = calls_.ofType(pattern.wireName());
-  if (commands.empty()) return {fmt::format("no {} has been sent", pattern.name())};
-  if (!pattern.namesFields()) return {fmt::format("every {} that was sent has been answered", pattern.name())};
+  if (commands.empty() || !pattern.namesFields()) return {describeCalls(pattern.wireName())};
   std::vector<std::string> lines;
   for (const MessagePointer& command : std::span{commands}.last(std::min<std::size_t>(commands.size(), 3))) {
     lines.push_back("found " + suite_.show(*command));
@@ -158,27 +163,34 @@ std::vector<std::string> TestRun::describeCalls(const MessagePattern& pattern) c
 void TestRun::step(const model::GivenMessage& line) {
   Message message = suite_.encode(line.message, value(line.value));
   if (line.actor) message.actor = value(*line.actor).asText();
-  const std::vector<std::string> commands = suite_.commandsAnsweredBy(line.message);
+  const std::map<std::string, bool> commands = suite_.commandsAnsweredBy(line.message);
   const std::optional<MessagePattern> chosen = line.answers ? std::optional{pattern(*line.answers)} : std::nullopt;
-  const auto fits = [&](const Message& command) {
-    return chosen ? chosen->fits(command) : std::ranges::count(commands, command.type) > 0;
-  };
-  const std::optional<CallBook::Pick> call = calls_.pick({fits, chosen.has_value()}, simulation_);
+  const bool isSuccess = std::ranges::any_of(commands, [](const auto& command) { return command.second; });
+  const CallBook::Query query{
+      .fits = [&](const Message& command) { return chosen ? chosen->fits(command) : commands.contains(command.type); },
+      .answer = isSuccess ? CallBook::Answer::Success : CallBook::Answer::Rejection,
+      .answeredToo = chosen.has_value()};
+  const std::optional<CallBook::Pick> call = calls_.pick(query, simulation_);
   if (call) message.replyTo = call->command->id;
-  if (!call && !commands.empty()) timeline_.remark("no call waits for it");
   deliver(std::move(message));
-  if (call || !chosen) return;
-  verdict_->hints = describeCalls(*chosen);
-  if (verdict_->outcome == Outcome::Applied) {
-    throw Mismatch{fmt::format("no call fits {}", chosen->text()), verdict_->hints};
+  if (call || (!chosen && suite_.model().messages[line.message].kind != model::MessageKind::Reply)) return;
+
+  timeline_.remark("no call waits for it");
+  verdict_->reason = chosen ? "no call fits " + chosen->text() : "no call waits for this reply";
+  if (!chosen) {
+    for (const auto& [command, success] : commands) verdict_->hints.push_back(describeCalls(command));
+    return;
   }
+  verdict_->hints = describeCalls(*chosen);
+  if (verdict_->outcome == Outcome::Applied) throw Mismatch{verdict_->reason, verdict_->hints};
 }
 
 void TestRun::step(const model::GivenResult& line) {
   const MessagePattern chosen = pattern(line.call);
   const bool toFail = line.result != model::CallResult::Ok;
   const auto fits = [&](const Message& command) { return chosen.fits(command); };
-  const std::optional<CallBook::Pick> call = calls_.pick({fits, chosen.namesFields(), toFail}, simulation_);
+  const std::optional<CallBook::Pick> call = calls_.pick(
+      {fits, toFail ? CallBook::Answer::Failure : CallBook::Answer::Success, chosen.namesFields()}, simulation_);
   if (!call) throw Mismatch{fmt::format("there is no {} to answer", chosen.text()), describeCalls(chosen)};
   Message answer{.replyTo = call->command->id};
   if (toFail) {

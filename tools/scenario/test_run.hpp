@@ -39,6 +39,7 @@ class TestRun {
   void moveClock(const Value& time);
   void catchUp();
   void collectReplies();
+  [[nodiscard]] std::string describeCalls(const std::string& wireName) const;
   [[nodiscard]] std::vector<std::string> describeCalls(const MessagePattern& pattern) const;
   [[nodiscard]] Value value(model::ExprId expr) const { return valueOf(suite_, expr, simulation_.now()); }
   [[nodiscard]] MessagePattern pattern(const model::Pattern& source) const {

@@ -60,7 +60,6 @@ class AddressedJob : public Job {
 
   bool execute(Workspace& workspace) final {
     if (!result_ && prefetch(workspace)) {
-      workspace.batch.use(row_);
       if (row_->damage) {
         result_ = *row_->damage;
       } else if (row_->instance.run == 0) {
@@ -68,6 +67,8 @@ class AddressedJob : public Job {
       } else {
         result_ = visit(workspace, row_, stepper_);
       }
+      // A job that still waits for a load must leave nothing in the batch.
+      if (result_) workspace.batch.use(row_);
     }
     return result_ && stepper_.releaseHeld(workspace);
   }

@@ -34,7 +34,7 @@ enum class UndoState : std::uint8_t {
 
 /// A command that an instance sent. It outlives its state and its run, as an answer can come at any time, and is
 /// dropped only when it has succeeded and nothing more can follow.
-struct Call {
+struct CallRecord {
   CallRole role = CallRole::Call;
   std::uint32_t version = 0;  // of the program that `command` and `site` belong to
   MessageId command;
@@ -72,7 +72,7 @@ struct Call {
   [[nodiscard]] bool isBeingDelivered() const { return delivery == Delivery::Out || delivery == Delivery::BackingOff; }
 };
 
-void members(auto& archive, Is<Call> auto& call) {
+void members(auto& archive, Is<CallRecord> auto& call) {
   archive(call.role, call.version, call.command, call.site, call.owner, call.group, call.limit, call.request,
           call.delivery, call.attempt, call.retries, call.madeAt, call.queuedAt, call.retryAt, call.expiresAt,
           call.failures, call.succeeded, call.refused, call.faulted, call.open, call.taken, call.undo, call.undoOwed,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <compare>
+#include <concepts>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -21,6 +22,9 @@ class Decimal {
 
   constexpr Decimal() = default;
   constexpr Decimal(std::int64_t whole) : coefficient_{whole} {}
+  /// It would lose its fraction: write `12.50_dec`, or use `parse`.
+  template <std::floating_point Inexact>
+  Decimal(Inexact) = delete;
   constexpr Decimal(Coefficient coefficient, std::uint8_t scale) : coefficient_{coefficient}, scale_{scale} {}
 
   /// Digits with an optional sign, point and exponent. Gives nothing if they cannot be held exactly.

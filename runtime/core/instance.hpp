@@ -12,16 +12,6 @@
 
 namespace skald {
 
-/// `Absent` is a key that has messages held or remembered for it, but no run. The numbers are stored.
-enum class Status : std::uint8_t { Absent, Running, Compensating, Stuck, Paused, Succeeded, Failed };
-
-[[nodiscard]] std::string_view nameOf(Status status);
-[[nodiscard]] std::optional<Status> parseStatus(std::string_view name);
-[[nodiscard]] constexpr bool isFinished(Status status) {
-  return status == Status::Succeeded || status == Status::Failed;
-}
-[[nodiscard]] constexpr bool isLive(Status status) { return status != Status::Absent && !isFinished(status); }
-
 /// The calls or undos of one site that count against its `limit`.
 struct Lane {
   SiteId site;
@@ -165,7 +155,7 @@ struct Instance {
   Number firstOfRun = 1;
   Number firstUndoable = 1;  // no earlier call has an undo registered
   std::uint64_t idsMade = 0;
-  SharedMap<Number, Call> calls;
+  SharedMap<Number, CallRecord> calls;
   std::vector<Tally> tallies;
   std::vector<Request> requests;
 

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "runtime/core/archive.hpp"
+#include "runtime/core/status.hpp"
 #include "runtime/core/time.hpp"
 
 namespace skald {
@@ -53,11 +54,6 @@ void members(auto& archive, Is<Message> auto& message) {
           message.conversationId, message.traceparent, message.replyTo, message.error, message.attempt, message.undoes,
           message.undoesType, message.saga, message.key);
 }
-
-/// The numbers are stored.
-enum class Outcome : std::uint8_t { Applied, Duplicate, Deferred, Ignored, Rejected };
-
-[[nodiscard]] std::string_view nameOf(Outcome outcome);
 
 /// A failed delivery of a command.
 struct Attempt {

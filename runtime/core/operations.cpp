@@ -18,15 +18,9 @@ unsigned kindsOf(const Value& left, const Value& right) { return pairOf(left.kin
       fmt::format("`{}` cannot combine {} with {}", operation, describe(left.kind()), describe(right.kind()))};
 }
 
-[[noreturn]] void failForOverflow(std::int64_t left, char operation, std::int64_t right) {
-  throw Failure{fmt::format("integer overflow in {} {} {}", left, operation, right)};
-}
-
 void checkNumbers(const Value& left, char operation, const Value& right) {
   if (!left.isNumber() || !right.isNumber()) failForOperands(left, operation, right);
 }
-
-std::int64_t checkedDivisor(std::int64_t divisor) { return divisor != 0 ? divisor : throw Failure{"division by zero"}; }
 
 Decimal microsecondsOf(const Value& duration) { return duration.asDuration().count(); }
 
@@ -42,14 +36,16 @@ Value concatenate(Value list, const Value& more) {
 
 }  // namespace
 
+void failForOverflow(std::int64_t left, char operation, std::int64_t right) {
+  throw Failure{fmt::format("integer overflow in {} {} {}", left, operation, right)};
+}
+
+void failForZeroDivisor() { throw Failure{"division by zero"}; }
+
 Value add(const Value& left, const Value& right) {
   using enum Kind;
   switch (kindsOf(left, right)) {
-    case pairOf(Int, Int): {
-      std::int64_t sum = 0;
-      if (__builtin_add_overflow(left.asInt(), right.asInt(), &sum)) failForOverflow(left.asInt(), '+', right.asInt());
-      return Value::integer(sum);
-    }
+    case pairOf(Int, Int): return Value::integer(add(left.asInt(), right.asInt()));
     case pairOf(String, String): return Value::string(left.asText(), right.asText());
     case pairOf(List, List): return concatenate(left, right);
     case pairOf(Timestamp, Duration): return Value::timestamp(left.asTimestamp() + right.asDuration());
@@ -62,11 +58,7 @@ Value add(const Value& left, const Value& right) {
 Value subtract(const Value& left, const Value& right) {
   using enum Kind;
   switch (kindsOf(left, right)) {
-    case pairOf(Int, Int): {
-      std::int64_t rest = 0;
-      if (__builtin_sub_overflow(left.asInt(), right.asInt(), &rest)) failForOverflow(left.asInt(), '-', right.asInt());
-      return Value::integer(rest);
-    }
+    case pairOf(Int, Int): return Value::integer(subtract(left.asInt(), right.asInt()));
     case pairOf(Timestamp, Duration): return Value::timestamp(left.asTimestamp() - right.asDuration());
     case pairOf(Timestamp, Timestamp): return Value::duration(left.asTimestamp() - right.asTimestamp());
     case pairOf(Duration, Duration): return Value::duration(left.asDuration() - right.asDuration());
@@ -76,9 +68,7 @@ Value subtract(const Value& left, const Value& right) {
 
 Value multiply(const Value& left, const Value& right) {
   if (kindsOf(left, right) == pairOf(Kind::Int, Kind::Int)) {
-    std::int64_t times = 0;
-    if (__builtin_mul_overflow(left.asInt(), right.asInt(), &times)) failForOverflow(left.asInt(), '*', right.asInt());
-    return Value::integer(times);
+    return Value::integer(multiply(left.asInt(), right.asInt()));
   }
   if (left.kind() == Kind::Duration && right.isNumber())
     return nearestDuration(microsecondsOf(left) * right.asDecimal());
@@ -90,9 +80,7 @@ Value multiply(const Value& left, const Value& right) {
 Value divide(const Value& left, const Value& right) {
   using enum Kind;
   switch (kindsOf(left, right)) {
-    case pairOf(Int, Int):
-      if (left.asInt() == INT64_MIN && right.asInt() == -1) failForOverflow(INT64_MIN, '/', -1);
-      return Value::integer(left.asInt() / checkedDivisor(right.asInt()));
+    case pairOf(Int, Int): return Value::integer(divide(left.asInt(), right.asInt()));
     case pairOf(Duration, Duration):
       return Value::integer(left.asDuration().count() / checkedDivisor(right.asDuration().count()));
     case pairOf(Duration, Int):
@@ -104,9 +92,7 @@ Value divide(const Value& left, const Value& right) {
 Value remainder(const Value& left, const Value& right) {
   using enum Kind;
   switch (kindsOf(left, right)) {
-    // The processor traps on the lowest int % -1.
-    case pairOf(Int, Int):
-      return Value::integer(right.asInt() == -1 ? 0 : left.asInt() % checkedDivisor(right.asInt()));
+    case pairOf(Int, Int): return Value::integer(remainder(left.asInt(), right.asInt()));
     case pairOf(Duration, Duration):
       return Value::duration(left.asDuration() % checkedDivisor(right.asDuration().count()));
     default: checkNumbers(left, '%', right); return Value::decimal(left.asDecimal() % right.asDecimal());

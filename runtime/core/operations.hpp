@@ -16,4 +16,40 @@ namespace skald {
 [[nodiscard]] Value remainder(const Value& left, const Value& right);
 [[nodiscard]] Value negate(const Value& operand);
 
+[[noreturn]] void failForOverflow(std::int64_t left, char operation, std::int64_t right);
+[[noreturn]] void failForZeroDivisor();
+
+[[nodiscard]] inline std::int64_t checkedDivisor(std::int64_t divisor) {
+  if (divisor == 0) failForZeroDivisor();
+  return divisor;
+}
+
+[[nodiscard]] inline std::int64_t add(std::int64_t left, std::int64_t right) {
+  std::int64_t sum = 0;
+  if (__builtin_add_overflow(left, right, &sum)) failForOverflow(left, '+', right);
+  return sum;
+}
+
+[[nodiscard]] inline std::int64_t subtract(std::int64_t left, std::int64_t right) {
+  std::int64_t difference = 0;
+  if (__builtin_sub_overflow(left, right, &difference)) failForOverflow(left, '-', right);
+  return difference;
+}
+
+[[nodiscard]] inline std::int64_t multiply(std::int64_t left, std::int64_t right) {
+  std::int64_t product = 0;
+  if (__builtin_mul_overflow(left, right, &product)) failForOverflow(left, '*', right);
+  return product;
+}
+
+[[nodiscard]] inline std::int64_t divide(std::int64_t left, std::int64_t right) {
+  if (left == INT64_MIN && right == -1) failForOverflow(left, '/', right);
+  return left / checkedDivisor(right);
+}
+
+/// The processor traps on the lowest int % -1.
+[[nodiscard]] inline std::int64_t remainder(std::int64_t left, std::int64_t right) {
+  return right == -1 ? 0 : left % checkedDivisor(right);
+}
+
 }  // namespace skald

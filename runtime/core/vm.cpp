@@ -7,8 +7,7 @@
 #include "runtime/core/builtins.hpp"
 #include "runtime/core/context.hpp"
 #include "runtime/core/failure.hpp"
-#include "runtime/core/operations.hpp"
-#include "runtime/core/value_text.hpp"
+#include "runtime/core/metered.hpp"
 
 namespace skald {
 namespace {
@@ -18,7 +17,7 @@ class RegisterFrame {
  public:
   explicit RegisterFrame(std::size_t count) : stack_{threadStack()} {
     if (stack_.depth == limits::nesting) {
-      throw Failure{fmt::format("functions and actions are nested more than {} deep", limits::nesting)};
+      failForCallDepth();
     }
     std::vector<Value>& storage = stack_.frames[stack_.depth];
     if (storage.size() < count) storage.resize(count);
@@ -82,7 +81,6 @@ class Activation {
 
   Value execute(std::span<Value> arguments) {
     try {
-      if (function_.native != nullptr) return function_.native(context_, arguments);
       std::ranges::move(arguments, r_.from(0, arguments.size()).begin());
       return interpret();
     } catch (const PlacedFailure&) {
@@ -101,70 +99,26 @@ class Activation {
     return {};
   }
 
-  /// Each turn of a loop also pays for the length of its body.
   std::size_t jumpTo(std::uint32_t target) {
-    if (target <= current_) context_.spend(1 + (current_ - target) / instructionsPerIteration);
+    if (target <= current_) context_.spend(effortToRepeat(current_ - target));
     return target;
   }
 
-  static Value makeCollection(Kind kind, std::span<Value> items) {
-    Value collection = Value::collection(kind);
-    for (std::size_t index = 0; index < items.size(); ++index) {
-      Value item = std::move(items[index]);
-      if (kind == Kind::Map) {
-        collection.put(item, std::move(items[++index]));
-      } else {
-        collection.add(std::move(item));
-      }
-    }
-    return collection;
-  }
-
-  Value sum(const Value& left, const Value& right) {
-    std::int64_t total = 0;
-    if (left.kind() == Kind::Int && right.kind() == Kind::Int &&
-        !__builtin_add_overflow(left.asInt(), right.asInt(), &total)) {
-      return Value::integer(total);
-    }
-    // A list's left side is shared, not copied.
-    context_.spend(left.isCollection() ? effortOf(right) : (left.weight() + right.weight()) / bytesPerIteration);
-    return add(left, right);
-  }
-
   Value compare(const Value& left, auto relation, const Value& right) {
-    const std::size_t bytes = std::min(left.weight(), right.weight());
-    if (bytes >= bytesPerIteration) context_.spend(bytes / bytesPerIteration);
+    spendOnComparing(context_, left, right);
     return Value::boolean(relation(left, right));
-  }
-
-  void removeItem(Value& collection, const Value& item) {
-    if (collection.kind() == Kind::List) context_.spend(effortToRemove(collection, item));
-    collection.remove(item);
-  }
-
-  /// Taking from the front, as from a queue, finds its item at once.
-  static std::uint64_t effortToRemove(const Value& list, const Value& item) {
-    return list.size() == 0 || list.item(0) == item ? 0 : effortOf(list) / 2;
-  }
-
-  Value format(const Value& value, TypeId type) {
-    if (value.kind() == Kind::String) return value;
-    Value text = Value::string(plainText(program_, type, value));
-    context_.spend(effortOf(text));
-    return text;
   }
 
   Value apply(Builtin builtin, std::uint32_t first) {
     const std::span<Value> arguments = r_.from(first, arityOf(builtin));
-    Value result = applyBuiltin(builtin, arguments);
-    context_.spend(effortOf(builtin, arguments.front(), result));
+    Value result = applyBuiltin(context_, builtin, arguments);
     for (Value& argument : arguments) argument = {};
     return result;
   }
 
   Value invoke(FunctionId id, std::uint32_t first) {
     const Function& callee = program_.functions[id];
-    context_.spend(1 + (callee.registers + callee.code.size()) / instructionsPerIteration);
+    context_.spend(effortToInvoke(callee));
     return callFunction(program_, id, r_.from(first, callee.parameters), context_);
   }
 
@@ -179,9 +133,6 @@ class Activation {
     item = std::move(next);
     return true;
   }
-
-  static constexpr std::size_t instructionsPerIteration = 32;
-  static constexpr std::size_t bytesPerIteration = 512;  // copied or compared in bulk
 
   const Program& program_;
   const Function& function_;
@@ -211,11 +162,11 @@ Value Activation::interpret() {
       case Op::MakeSet: r_[a] = makeCollection(Kind::Set, r_.from(b, c)); break;
       case Op::MakeMap: r_[a] = makeCollection(Kind::Map, r_.from(b, c)); break;
       case Op::AddItem: r_[a].add(r_[b]); break;
-      case Op::RemoveItem: removeItem(r_[a], r_[b]); break;
+      case Op::RemoveItem: removeItem(context_, r_[a], r_[b]); break;
       case Op::PutItem: r_[a].put(r_[b], r_[c]); break;
       case Op::Not: r_[a] = Value::boolean(!r_[b].asBool()); break;
       case Op::Negate: r_[a] = negate(r_[b]); break;
-      case Op::Add: r_[a] = sum(r_[b], r_[c]); break;
+      case Op::Add: r_[a] = add(context_, r_[b], r_[c]); break;
       case Op::Subtract: r_[a] = subtract(r_[b], r_[c]); break;
       case Op::Multiply: r_[a] = multiply(r_[b], r_[c]); break;
       case Op::Divide: r_[a] = divide(r_[b], r_[c]); break;
@@ -224,7 +175,7 @@ Value Activation::interpret() {
       case Op::NotEqual: r_[a] = compare(r_[b], std::not_equal_to{}, r_[c]); break;
       case Op::Less: r_[a] = compare(r_[b], std::less{}, r_[c]); break;
       case Op::LessEqual: r_[a] = compare(r_[b], std::less_equal{}, r_[c]); break;
-      case Op::Format: r_[a] = format(r_[b], TypeId{c}); break;
+      case Op::Format: r_[a] = toText(context_, program_, TypeId{c}, r_[b]); break;
       case Op::Apply: r_[a] = apply(static_cast<Builtin>(b), c); break;
       case Op::Invoke:
         r_[a] = invoke(FunctionId{b}, c);
@@ -262,6 +213,7 @@ Value callFunction(const Program& program, FunctionId id, std::span<Value> argum
     throw Failure{
         fmt::format("a function of {} parameters was given {} arguments", function.parameters, arguments.size())};
   }
+  if (function.native != nullptr) return function.native(context, arguments);
   return Activation{program, function, context}.execute(arguments);
 }
 

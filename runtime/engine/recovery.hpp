@@ -15,7 +15,7 @@ class Recovery {
     endsAt_ = now + quiet;
   }
 
-  void noteAnswer(const Call* call, Instant now) {
+  void noteAnswer(const CallRecord* call, Instant now) {
     constexpr Duration longest = std::chrono::minutes{1};
     if (now < endsAt_ && call != nullptr && predatesStart(*call))
       endsAt_ = std::min(now + quiet_, startedAt_ + longest);
@@ -31,7 +31,7 @@ class Recovery {
   }
 
  private:
-  [[nodiscard]] bool predatesStart(const Call& call) const {
+  [[nodiscard]] bool predatesStart(const CallRecord& call) const {
     return call.delivery == Delivery::Out && call.queuedAt < startedAt_;
   }
 

@@ -25,7 +25,7 @@ void Monitor::committed(const Unit& unit) {
       log_->error("instance stuck saga={:?} key={:?} state={:?}", row.address.saga, row.address.key, row.state);
     }
   }
-  if (!unit.events.empty() && eventListener_) eventListener_();
+  for (const auto& listener : listeners_) listener(unit);
 }
 
 void Monitor::breached(const Address& address, const effect::Breach& breach) {

@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <string_view>
+#include <vector>
 
 #include "runtime/engine/observer.hpp"
 #include "runtime/host/counters.hpp"
@@ -21,8 +22,8 @@ class Monitor final : public Observer {
   Monitor();
 
   [[nodiscard]] Counters& counters() { return counters_; }
-  /// The listener is called whenever the feed has grown.
-  void watchEvents(std::function<void()> listener) { eventListener_ = std::move(listener); }
+  /// The listener is given each unit that has been stored.
+  void watch(std::function<void(const Unit&)> listener) { listeners_.push_back(std::move(listener)); }
   void warn(std::string_view line);
 
   void committed(const Unit& unit) override;
@@ -35,7 +36,7 @@ class Monitor final : public Observer {
 
   std::shared_ptr<spdlog::logger> log_;
   Counters counters_;
-  std::function<void()> eventListener_;
+  std::vector<std::function<void(const Unit&)>> listeners_;
   std::chrono::steady_clock::time_point secondBegan_;
   int linesThisSecond_ = 0;
 };

@@ -123,6 +123,7 @@ Result<> Simulation::advanceTo(Instant time) {
 }
 
 void Simulation::committed(const Unit& unit) {
+  if (options_.watch) options_.watch(unit);
   for (const InstanceWrite& write : unit.instances) {
     for (const AuditRecord& record : write.audit)
       timeline_.push_back({now_, Happening::Stepped{write.row.address, record}});

@@ -39,6 +39,8 @@ class Simulation final : private Observer {
     /// Another store than its own memory store, and how to wait for that store's next callback.
     Store* store = nullptr;
     std::function<void()> awaitStore;
+    /// Is given each unit that has been stored.
+    std::function<void(const Unit&)> watch;
   };
 
   static Result<std::unique_ptr<Simulation>> make(std::vector<ProgramPointer> programs, Options options);

@@ -8,7 +8,7 @@ namespace {
 /// The most fitting comes first.
 enum class Standing : std::uint8_t { Open, BackingOff, Faulted, Abandoned, Rejected, Answered };
 
-Standing standingOf(const Call* call, CallBook::Answer answer) {
+Standing standingOf(const CallRecord* call, CallBook::Answer answer) {
   if (call == nullptr || call->succeeded) return Standing::Answered;
   if (call->refused) return answer == CallBook::Answer::Success ? Standing::Rejected : Standing::Answered;
   if (call->isBeingDelivered()) {
@@ -35,7 +35,7 @@ std::optional<CallBook::Pick> CallBook::pick(const Query& query, Simulation& sim
   Standing bestStanding = Standing::Answered;
   for (Entry& entry : entries_) {
     if ((entry.succeeded && !query.answeredToo) || !query.fits(*entry.command)) continue;
-    const Call* call = callOf(*entry.command);
+    const CallRecord* call = callOf(*entry.command);
     const Standing standing = standingOf(call, query.answer);
     entry.succeeded = call == nullptr || call->succeeded;
     if (standing == Standing::Answered && !query.answeredToo) continue;

@@ -54,7 +54,7 @@ std::vector<std::string> waitsOf(const Suite& suite, const InstanceView& view) {
   if (view.instance.trouble) details.push_back("it is stuck because: " + view.instance.trouble->message);
   std::set<std::string> awaited;
   for (const auto& entry : view.instance.calls) {
-    const Call& call = entry.value;
+    const CallRecord& call = entry.value;
     if (!call.open || !call.isBeingDelivered()) continue;
     awaited.insert(suite.nameOf(view.versions->find(call.version)->messages[call.command].wireName));
   }

@@ -26,14 +26,14 @@ bool concludesWith(const State& state, bool success) {
   });
 }
 
-std::string_view labelOf(const Turn& turn, const Call& call, const Reply& reply) {
+std::string_view labelOf(const Turn& turn, const CallRecord& call, const Reply& reply) {
   return turn.programOf(call).messages[reply.type.value_or(call.command)].wireName;
 }
 
 /// Offers the reply to an open call to the states.
 Verdict offerReply(Turn& turn, Number number, const Reply& reply) {
   if (turn.instance.isBusy()) return {Outcome::Deferred};
-  const Call& call = *turn.instance.calls.find(number);
+  const CallRecord& call = *turn.instance.calls.find(number);
   const std::string_view label = labelOf(turn, call, reply);
   const Reading reading{reply.type.value_or(MessageId{}), reply.payload, call.request};
   const auto chosen = reply.type ? choose(turn, reading) : Choice{};
@@ -55,7 +55,7 @@ Verdict offerReply(Turn& turn, Number number, const Reply& reply) {
 }
 
 void recordSuccess(Turn& turn, Number number, const Reply& reply) {
-  Call& call = *editCall(turn, number);
+  CallRecord& call = *editCall(turn, number);
   call.succeeded = true;
   call.failures.clear();
   if (call.role == CallRole::Undo) return undoSucceeded(turn, number);
@@ -67,7 +67,7 @@ void recordSuccess(Turn& turn, Number number, const Reply& reply) {
 }
 
 void recordRejection(Turn& turn, Number number, std::string_view label) {
-  Call& call = *editCall(turn, number);
+  CallRecord& call = *editCall(turn, number);
   call.refused = true;
   if (call.role == CallRole::Call) return undoAfterRejection(turn, number);
   if (call.role == CallRole::Send || call.faulted) return;
@@ -84,7 +84,7 @@ void concludeReply(Turn& turn, Number number, const Verdict& verdict) {
   turn.decision.error = verdict.error;
 }
 
-void receiveReply(Turn& turn, const Answer& answer, const Call& known) {
+void receiveReply(Turn& turn, const Answer& answer, const CallRecord& known) {
   const Number number = answer.call;
   const auto reply = readReply(turn, known, *answer.message);
   if (!reply) return turn.refuse(reply.problem());
@@ -118,7 +118,7 @@ void receiveReply(Turn& turn, const Answer& answer, const Call& known) {
 }
 
 void failForGood(Turn& turn, Number number, Problem problem) {
-  Call& call = *editCall(turn, number);
+  CallRecord& call = *editCall(turn, number);
   const std::string error = problem.message;
   turn.reason = fmt::format("{} failed: {}", turn.commandOf(call).name, error);
   giveUp(turn, number, call, std::move(problem));
@@ -132,7 +132,7 @@ void failForGood(Turn& turn, Number number, Problem problem) {
 }
 
 void receiveFailure(Turn& turn, Number number, const Message& message) {
-  const Call& known = *turn.instance.calls.find(number);
+  const CallRecord& known = *turn.instance.calls.find(number);
   const CallError& error = *message.error;
   const bool current = known.delivery == Delivery::Out && (message.attempt == 0 || message.attempt == known.attempt);
   if (!current && (error.transient || !known.isBeingDelivered())) {
@@ -140,7 +140,7 @@ void receiveFailure(Turn& turn, Number number, const Message& message) {
     turn.decision.outcome = counted ? Outcome::Duplicate : Outcome::Ignored;
     return;
   }
-  Call& call = *editCall(turn, number);
+  CallRecord& call = *editCall(turn, number);
   const std::uint32_t attempt = call.attempt;
   if (!retryAfterFailure(turn, number, call, error)) {
     return failForGood(turn, number,
@@ -154,7 +154,7 @@ void receiveFailure(Turn& turn, Number number, const Message& message) {
 
 void receive(Turn& turn, const Answer& answer) {
   turn.cause = answer.message;
-  const Call* call = turn.instance.calls.find(answer.call);
+  const CallRecord* call = turn.instance.calls.find(answer.call);
   if (call != nullptr && call->delivery != Delivery::Queued) {
     return answer.message->error ? receiveFailure(turn, answer.call, *answer.message)
                                  : receiveReply(turn, answer, *call);
@@ -174,7 +174,7 @@ void receive(Turn& turn, const Answer& answer) {
 
 void receive(Turn& turn, const Resume& resume) {
   turn.cause = std::make_shared<const Message>(Message{.actor = resume.actor});
-  const Call* call = turn.instance.calls.find(resume.call);
+  const CallRecord* call = turn.instance.calls.find(resume.call);
   const bool answered = call == nullptr || call->succeeded || (call->refused && call->role != CallRole::Undo);
   if (answered) return turn.refuse({"not_allowed", "the command has been answered since it failed"});
   if (!call->faulted) return turn.refuse({"not_allowed", "the command is already being delivered again"});
@@ -218,7 +218,7 @@ bool receiveUnaddressedReply(Turn& turn, const Arrival& arrival) {
 }
 
 Verdict offerDeferredReply(Turn& turn, const Deferred& entry) {
-  const Call* call = turn.instance.calls.find(entry.call);
+  const CallRecord* call = turn.instance.calls.find(entry.call);
   if (call == nullptr || !call->open) return {Outcome::Ignored};  // the undo has what it said
   const auto reply = readReply(turn, *call, *entry.message);
   Verdict verdict = reply ? offerReply(turn, entry.call, *reply) : rejected(reply.problem());
@@ -228,7 +228,7 @@ Verdict offerDeferredReply(Turn& turn, const Deferred& entry) {
 }
 
 Verdict offerFault(Turn& turn, Number number) {
-  const Call* call = turn.instance.calls.find(number);
+  const CallRecord* call = turn.instance.calls.find(number);
   const bool stands = call != nullptr && call->open && call->faulted && call->taken == Taken::Nothing;
   if (!stands || call->succeeded || call->refused) return {Outcome::Ignored};
   const auto problem = transact(turn, faultLabel, [&] {

@@ -8,7 +8,7 @@
 namespace skald::stepping {
 namespace {
 
-void makeCall(Turn& turn, Number number, Call& call) {
+void makeCall(Turn& turn, Number number, CallRecord& call) {
   if (turn.program->sites[call.site].undo) call.undo = UndoState::Registered;
   turn.instance.firstUndoable = std::min(turn.instance.firstUndoable, number);
   startDelivery(turn, number, call);
@@ -28,7 +28,9 @@ void fillLane(Turn& turn, StateId owner, Lane& lane) {
   }
 }
 
-ActiveState& ownerOf(Turn& turn, const Call& call) { return turn.instance.active[*depthOf(turn.instance, call.owner)]; }
+ActiveState& ownerOf(Turn& turn, const CallRecord& call) {
+  return turn.instance.active[*depthOf(turn.instance, call.owner)];
+}
 
 }  // namespace
 
@@ -37,7 +39,7 @@ Lane& laneFor(std::vector<Lane>& lanes, SiteId site) {
   return found != lanes.end() ? *found : lanes.emplace_back(Lane{site});
 }
 
-void openCall(Turn& turn, ActiveState& owner, Call call) {
+void openCall(Turn& turn, ActiveState& owner, CallRecord call) {
   const Number number = turn.takeNumber();
   call.owner = owner.state;
   call.open = true;
@@ -58,7 +60,7 @@ void openCall(Turn& turn, ActiveState& owner, Call call) {
 
 void sendCommand(Turn& turn, MessageId command, const Value& data) {
   const Number number = turn.takeNumber();
-  Call call{.role = CallRole::Send, .version = turn.program->version, .command = command, .request = data};
+  CallRecord call{.role = CallRole::Send, .version = turn.program->version, .command = command, .request = data};
   startDelivery(turn, number, call);
   turn.instance.calls.set(number, std::move(call));
 }
@@ -71,7 +73,7 @@ void makeQueuedCalls(Turn& turn) {
 }
 
 void settleCall(Turn& turn, Number number, Taken taken) {
-  Call& call = *editCall(turn, number);
+  CallRecord& call = *editCall(turn, number);
   ActiveState& owner = ownerOf(turn, call);
   const bool wasSettled = call.taken != Taken::Nothing;
   const bool isSettled = taken != Taken::Nothing;
@@ -90,7 +92,7 @@ void settleCall(Turn& turn, Number number, Taken taken) {
 }
 
 void abandonCall(Turn& turn, Number number) {
-  Call& call = *editCall(turn, number);
+  CallRecord& call = *editCall(turn, number);
   ActiveState& owner = ownerOf(turn, call);
   if (call.taken == Taken::Nothing) ++owner.settled;
   if (call.delivery == Delivery::Queued) {
@@ -106,7 +108,7 @@ void abandonCall(Turn& turn, Number number) {
 
 void abandonCalls(Turn& turn, const ActiveState& owner) {
   if (owner.succeeded == owner.calls) return;
-  forCallsFrom(turn.instance, owner.firstCall, [&](Number number, const Call& call) {
+  forCallsFrom(turn.instance, owner.firstCall, [&](Number number, const CallRecord& call) {
     if (call.role == CallRole::Call && call.open && call.owner == owner.state) abandonCall(turn, number);
   });
 }

@@ -11,7 +11,7 @@
 namespace skald::stepping {
 namespace {
 
-bool covers(const Turn& turn, const Rollback& rollback, const Call& call) {
+bool covers(const Turn& turn, const Rollback& rollback, const CallRecord& call) {
   if (call.role != CallRole::Call || (rollback.pendingOnly && !call.isPending())) return false;
   return rollback.only.empty() || std::ranges::any_of(rollback.only, [&](MessageId command) {
            return turn.program->messages[command].wireName == turn.commandOf(call).wireName;
@@ -24,7 +24,7 @@ void chooseUndos(Turn& turn, const Rollback& rollback) {
   for (const ActiveState& frame : turn.instance.active) {
     for (const Lane& lane : frame.lanes) first = lane.waiting > 0 ? std::min(first, lane.cursor) : first;
   }
-  forCallsFrom(turn.instance, first, [&](Number number, const Call& call) {
+  forCallsFrom(turn.instance, first, [&](Number number, const CallRecord& call) {
     if (!covers(turn, rollback, call)) return;
     if (call.delivery == Delivery::Queued) {
       if (turn.program->sites[call.site].undo) abandonCall(turn, number);
@@ -36,19 +36,19 @@ void chooseUndos(Turn& turn, const Rollback& rollback) {
   });
 }
 
-const Call* dueCall(const Instance& instance, Number number) {
-  const Call* call = instance.calls.find(number);
+const CallRecord* dueCall(const Instance& instance, Number number) {
+  const CallRecord* call = instance.calls.find(number);
   return call != nullptr && call->undo == UndoState::Due ? call : nullptr;
 }
 
-bool hasRoom(const Lane& lane, const Call& call) { return call.limit == 0 || lane.busy < call.limit; }
+bool hasRoom(const Lane& lane, const CallRecord& call) { return call.limit == 0 || lane.busy < call.limit; }
 
 /// Sends the undos of the current wave that their `limit` held back and now has room for.
 void refillWave(Turn& turn) {
   Compensation& compensation = *turn.instance.compensation;
   for (Lane& lane : compensation.lanes) {
     for (; lane.waiting > 0 && lane.cursor >= compensation.waveStart; --lane.cursor) {
-      const Call* call = dueCall(turn.instance, lane.cursor);
+      const CallRecord* call = dueCall(turn.instance, lane.cursor);
       if (call == nullptr || call->site != lane.site) continue;
       if (!hasRoom(lane, *call)) break;
       --lane.waiting;
@@ -61,7 +61,7 @@ bool startNextWave(Turn& turn) {
   const Instance& instance = turn.instance;
   Compensation& compensation = *turn.instance.compensation;
   Number newest = compensation.waveStart;
-  const Call* leader = nullptr;
+  const CallRecord* leader = nullptr;
   while (leader == nullptr && newest > instance.firstUndoable) leader = dueCall(instance, --newest);
   if (leader == nullptr) return false;
 
@@ -69,7 +69,7 @@ bool startNextWave(Turn& turn) {
   compensation.waveStart = compensation.parallel ? instance.firstUndoable : groupStart;
   compensation.lanes.clear();
   for (Number number = newest; number >= compensation.waveStart; --number) {
-    const Call* call = dueCall(instance, number);
+    const CallRecord* call = dueCall(instance, number);
     if (call == nullptr) continue;
     Lane& lane = laneFor(compensation.lanes, call->site);
     if (hasRoom(lane, *call)) {
@@ -83,7 +83,7 @@ bool startNextWave(Turn& turn) {
 
 template <class Release>
 void forFailedUndos(Turn& turn, Release release) {
-  forCallsFrom(turn.instance, turn.instance.compensation->waveStart, [&](Number number, const Call& call) {
+  forCallsFrom(turn.instance, turn.instance.compensation->waveStart, [&](Number number, const CallRecord& call) {
     if (call.undo == UndoState::Failed) release(number);
   });
 }
@@ -139,7 +139,7 @@ void concludeAnswer(Turn& turn, std::string_view label) {
 }
 
 void stopCompensation(Turn& turn) {
-  forCallsFrom(turn.instance, turn.instance.firstUndoable, [&](Number number, const Call& call) {
+  forCallsFrom(turn.instance, turn.instance.firstUndoable, [&](Number number, const CallRecord& call) {
     if (call.role == CallRole::Undo && call.open) {
       editCall(turn, number)->open = false;
     } else if (call.undo == UndoState::Due || call.undo == UndoState::Failed) {

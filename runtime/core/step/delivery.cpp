@@ -11,7 +11,7 @@ constexpr std::size_t failuresKept = 32;
 constexpr Duration undoPatience = std::chrono::days{1};  // for each attempt, if its policy has no `within`
 constexpr Duration longestBackoff = std::chrono::days{365};
 
-const RetryPolicy& policyOf(const Turn& turn, const Call& call) {
+const RetryPolicy& policyOf(const Turn& turn, const CallRecord& call) {
   const Program& program = turn.programOf(call);
   if (call.role == CallRole::Send) return program.messages[call.command].sendPolicy;
   const CallSite& site = program.sites[call.site];
@@ -39,7 +39,7 @@ std::optional<Duration> retryDelay(const RetryPolicy& policy, std::uint32_t retr
   return delay - timesPerMille(delay, randomBits % (std::uint64_t{policy.jitterPerMille} + 1));
 }
 
-effect::Dispatch dispatchOf(const Turn& turn, Number number, const Call& call) {
+effect::Dispatch dispatchOf(const Turn& turn, Number number, const CallRecord& call) {
   const Program& program = turn.programOf(call);
   effect::Dispatch dispatch{&program, call.command, call.request, number, call.attempt, 0, {}, turn.cause};
   if (call.role == CallRole::Undo) {
@@ -57,14 +57,14 @@ void setAlarm(Turn& turn, Instant& dueAt, Alarm alarm) {
 
 }  // namespace
 
-void startDelivery(Turn& turn, Number number, Call& call) {
+void startDelivery(Turn& turn, Number number, CallRecord& call) {
   call.madeAt = turn.now;
   call.retries = 0;
   call.faulted = false;
   deliverAgain(turn, number, call);
 }
 
-void deliverAgain(Turn& turn, Number number, Call& call) {
+void deliverAgain(Turn& turn, Number number, CallRecord& call) {
   stopDelivery(turn, number, call);
   call.delivery = Delivery::Out;
   call.queuedAt = turn.now;
@@ -78,7 +78,7 @@ void deliverAgain(Turn& turn, Number number, Call& call) {
   turn.emit(dispatchOf(turn, number, call));
 }
 
-void stopDelivery(Turn& turn, Number number, Call& call) {
+void stopDelivery(Turn& turn, Number number, CallRecord& call) {
   if (call.delivery == Delivery::Out) turn.emit(effect::Withdraw{&turn.commandOf(call), number, call.queuedAt});
   call.delivery = Delivery::Stopped;
   call.queuedAt = never;
@@ -86,7 +86,7 @@ void stopDelivery(Turn& turn, Number number, Call& call) {
   setAlarm(turn, call.expiresAt, {never, Alarm::Kind::UndoExpiry, number});
 }
 
-bool retryAfterFailure(Turn& turn, Number number, Call& call, const CallError& error) {
+bool retryAfterFailure(Turn& turn, Number number, CallRecord& call, const CallError& error) {
   if (call.failures.size() == failuresKept) call.failures.erase(call.failures.begin() + 1);  // the first tells most
   call.failures.push_back({call.attempt, turn.now, clipped(error.message)});
   stopDelivery(turn, number, call);
@@ -105,14 +105,14 @@ bool retryAfterFailure(Turn& turn, Number number, Call& call, const CallError& e
   return true;
 }
 
-void giveUp(Turn& turn, Number number, Call& call, Problem problem) {
+void giveUp(Turn& turn, Number number, CallRecord& call, Problem problem) {
   stopDelivery(turn, number, call);
   call.faulted = true;
   turn.emit(effect::Fault{dispatchOf(turn, number, call), turn.takeNumber(), std::move(problem), call.failures});
 }
 
 void dropIfSpent(Turn& turn, Number number) {
-  const Call* call = turn.instance.calls.find(number);
+  const CallRecord* call = turn.instance.calls.find(number);
   if (call == nullptr || !call->succeeded || call->open) return;
   if (call->undo == UndoState::None || call->undo == UndoState::Done) turn.instance.calls.erase(number);
 }

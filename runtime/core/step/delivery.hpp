@@ -7,18 +7,18 @@
 namespace skald::stepping {
 
 /// The record of a message that this instance sent, or null. Adding or dropping any record invalidates it.
-inline Call* editCall(Turn& turn, Number number) { return turn.instance.calls.edit(number); }
+inline CallRecord* editCall(Turn& turn, Number number) { return turn.instance.calls.edit(number); }
 
 /// Sends the first attempt, or starts afresh under the same id after a fault.
-void startDelivery(Turn& turn, Number number, Call& call);
-void deliverAgain(Turn& turn, Number number, Call& call);
-void stopDelivery(Turn& turn, Number number, Call& call);
+void startDelivery(Turn& turn, Number number, CallRecord& call);
+void deliverAgain(Turn& turn, Number number, CallRecord& call);
+void stopDelivery(Turn& turn, Number number, CallRecord& call);
 
 /// Notes a failed attempt, and arranges the next if the failure is transient and the policy has one left.
-[[nodiscard]] bool retryAfterFailure(Turn& turn, Number number, Call& call, const CallError& error);
+[[nodiscard]] bool retryAfterFailure(Turn& turn, Number number, CallRecord& call, const CallError& error);
 
 /// Gives up on a command: it becomes a `Fault` event and a dead letter.
-void giveUp(Turn& turn, Number number, Call& call, Problem problem);
+void giveUp(Turn& turn, Number number, CallRecord& call, Problem problem);
 
 /// Drops the record if it has succeeded and nothing more can follow from it.
 void dropIfSpent(Turn& turn, Number number);

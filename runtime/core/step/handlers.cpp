@@ -100,7 +100,7 @@ std::optional<Move> handle(Turn& turn, const Choice& choice, const Reading& read
 }
 
 std::optional<Move> handleFault(Turn& turn, Number number) {
-  const Call& call = *turn.instance.calls.find(number);
+  const CallRecord& call = *turn.instance.calls.find(number);
   const Program& program = *turn.program;
   const MessageId command = call.command;
   const std::string_view error = call.failures.empty() ? std::string_view{} : call.failures.back().error;

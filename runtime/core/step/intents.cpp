@@ -109,7 +109,7 @@ void Intents::call(SiteId site, const Value& data, const Value& captures, const 
     loop_ = place.loop;
     group_ = turn_.instance.nextNumber;
   }
-  Call call{.role = CallRole::Call, .version = turn_.program->version, .command = place.command, .site = site};
+  CallRecord call{.role = CallRole::Call, .version = turn_.program->version, .command = place.command, .site = site};
   call.group = place.loop != 0 ? group_ : 0;
   call.limit = limit.isNone() ? 0 : static_cast<std::uint32_t>(std::min<std::int64_t>(limit.asInt(), UINT32_MAX));
   call.request = data;

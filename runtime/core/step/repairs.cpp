@@ -76,7 +76,7 @@ std::optional<Move> carryOn(Turn& turn) {
 
 void skipFault(Turn& turn) {
   for (const auto& [position, entry] : turn.instance.deferred) {
-    const Call* call = entry.message ? nullptr : turn.instance.calls.find(entry.call);
+    const CallRecord* call = entry.message ? nullptr : turn.instance.calls.find(entry.call);
     if (call == nullptr || !call->open || !call->faulted || call->taken != Taken::Nothing) continue;
     return settleCall(turn, entry.call, Taken::Fault);  // which leaves the entry with nothing to say
   }

@@ -50,7 +50,7 @@ bool sharedFieldsAgree(const Type& replyShape, const Value& reply, const Type& c
 
 }  // namespace
 
-Result<Reply> readReply(const Turn& turn, const Call& call, const Message& message) {
+Result<Reply> readReply(const Turn& turn, const CallRecord& call, const Message& message) {
   const Program& program = turn.programOf(call);
   const MessageType& command = program.messages[call.command];
   if (message.type.empty()) {

@@ -14,7 +14,7 @@ struct Reply {
   Value payload;
 };
 
-[[nodiscard]] Result<Reply> readReply(const Turn& turn, const Call& call, const Message& message);
+[[nodiscard]] Result<Reply> readReply(const Turn& turn, const CallRecord& call, const Message& message);
 
 /// Whether any command of the saga may be answered with this message.
 [[nodiscard]] bool answersACall(const Program& program, MessageId type);

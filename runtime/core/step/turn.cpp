@@ -18,7 +18,7 @@ std::string_view Turn::stateName() const {
   return instance.run == 0 ? std::string_view{} : std::string_view{state(instance.state).name};
 }
 
-const Program& Turn::programOf(const Call& call) const {
+const Program& Turn::programOf(const CallRecord& call) const {
   const Program* made = call.version == program->version ? program : versions.find(call.version);
   require(made != nullptr, "a call's version is hosted");
   return *made;

@@ -89,8 +89,10 @@ struct Turn {
   [[nodiscard]] const State& state(StateId id) const { return program->states[id]; }
   [[nodiscard]] std::string_view stateName() const;
   [[nodiscard]] bool isFinished() const { return skald::isFinished(instance.status()); }
-  [[nodiscard]] const Program& programOf(const Call& call) const;
-  [[nodiscard]] const MessageType& commandOf(const Call& call) const { return programOf(call).messages[call.command]; }
+  [[nodiscard]] const Program& programOf(const CallRecord& call) const;
+  [[nodiscard]] const MessageType& commandOf(const CallRecord& call) const {
+    return programOf(call).messages[call.command];
+  }
 
   template <class Kind>
   void emit(Kind&& effect) {

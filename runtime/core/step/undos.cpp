@@ -12,14 +12,14 @@
 namespace skald::stepping {
 namespace {
 
-void awaitUndo(Turn& turn, Call& undo) {
+void awaitUndo(Turn& turn, CallRecord& undo) {
   Compensation& compensation = *turn.instance.compensation;
   undo.open = true;
   ++compensation.awaited;
   ++laneFor(compensation.lanes, undo.site).busy;
 }
 
-void stopAwaiting(Turn& turn, Call& undo) {
+void stopAwaiting(Turn& turn, CallRecord& undo) {
   if (!std::exchange(undo.open, false)) return;
   Compensation& compensation = *turn.instance.compensation;
   --compensation.awaited;
@@ -27,19 +27,19 @@ void stopAwaiting(Turn& turn, Call& undo) {
 }
 
 /// The call that an undo reverses, if that undo is the one whose fate it follows.
-Call* followerOf(Turn& turn, Number undo, Number call) {
-  Call* found = editCall(turn, call);
+CallRecord* followerOf(Turn& turn, Number undo, Number call) {
+  CallRecord* found = editCall(turn, call);
   return found != nullptr && found->partner == undo ? found : nullptr;
 }
 
 enum class Following : std::uint8_t { No, Unawaited, Awaited };
 
 void sendUndo(Turn& turn, Number number, Following following) {
-  Call& call = *editCall(turn, number);
+  CallRecord& call = *editCall(turn, number);
   const Program& program = turn.programOf(call);
   const Undo& plan = *program.sites[call.site].undo;
   const Number undoNumber = turn.takeNumber();
-  Call undo{.role = CallRole::Undo, .version = call.version, .command = plan.command, .site = call.site};
+  CallRecord undo{.role = CallRole::Undo, .version = call.version, .command = plan.command, .site = call.site};
   undo.partner = number;
   call.undoOwed = !call.succeeded;
   if (following != Following::No) {
@@ -68,7 +68,7 @@ void sendUndo(Turn& turn, Number number, Following following) {
 void launchUndo(Turn& turn, Number call) { sendUndo(turn, call, Following::Awaited); }
 
 void undoAfterSuccess(Turn& turn, Number number) {
-  Call& call = *editCall(turn, number);
+  CallRecord& call = *editCall(turn, number);
   if (!std::exchange(call.undoOwed, false)) return;
   switch (call.undo) {
     case UndoState::Due: return;  // it is about to go out, with the result
@@ -81,18 +81,18 @@ void undoAfterSuccess(Turn& turn, Number number) {
 }
 
 void undoAfterRejection(Turn& turn, Number number) {
-  Call& call = *editCall(turn, number);
+  CallRecord& call = *editCall(turn, number);
   call.undoOwed = turn.programOf(call).sites[call.site].undo.has_value();
   if (call.undo == UndoState::Failed) releaseFailedUndo(turn, number, UndoState::None);
   if (call.undo == UndoState::Registered || call.undo == UndoState::Due) call.undo = UndoState::None;
 }
 
 void undoSucceeded(Turn& turn, Number number) {
-  Call& undo = *editCall(turn, number);
+  CallRecord& undo = *editCall(turn, number);
   const Number reversed = undo.partner;
   stopAwaiting(turn, undo);
   if (Tally* tally = editTally(turn, reversed, undo)) tally->undone = true;
-  if (Call* call = followerOf(turn, number, reversed)) {
+  if (CallRecord* call = followerOf(turn, number, reversed)) {
     if (call->undo == UndoState::Failed) releaseFailedUndo(turn, reversed, UndoState::Done);
     call->undo = UndoState::Done;
     dropIfSpent(turn, reversed);
@@ -100,11 +100,11 @@ void undoSucceeded(Turn& turn, Number number) {
 }
 
 void undoFailed(Turn& turn, Number number, const std::string& error) {
-  Call& undo = *editCall(turn, number);
+  CallRecord& undo = *editCall(turn, number);
   const bool awaited = undo.open;
   const std::string& name = turn.commandOf(undo).name;
   stopAwaiting(turn, undo);
-  Call* call = followerOf(turn, number, undo.partner);
+  CallRecord* call = followerOf(turn, number, undo.partner);
   if (call == nullptr || call->undo != UndoState::Sent) return;
   if (call->refused && !call->succeeded) {
     call->undo = UndoState::None;  // it turned out that there is nothing to reverse
@@ -120,10 +120,10 @@ void undoFailed(Turn& turn, Number number, const std::string& error) {
 }
 
 void resumeUndo(Turn& turn, Number number) {
-  Call& undo = *editCall(turn, number);
+  CallRecord& undo = *editCall(turn, number);
   undo.refused = false;
   startDelivery(turn, number, undo);
-  Call* call = followerOf(turn, number, undo.partner);
+  CallRecord* call = followerOf(turn, number, undo.partner);
   if (call == nullptr || call->undo != UndoState::Failed) return;
   releaseFailedUndo(turn, undo.partner, UndoState::Sent);
   awaitUndo(turn, undo);
@@ -138,7 +138,7 @@ void releaseFailedUndo(Turn& turn, Number call, UndoState state) {
 }
 
 void forgetUndos(Turn& turn) {
-  forCallsFrom(turn.instance, turn.instance.firstUndoable, [&](Number number, const Call& call) {
+  forCallsFrom(turn.instance, turn.instance.firstUndoable, [&](Number number, const CallRecord& call) {
     if (call.undo != UndoState::Registered) return;
     editCall(turn, number)->undo = UndoState::None;
     dropIfSpent(turn, number);
@@ -147,7 +147,7 @@ void forgetUndos(Turn& turn) {
   if (!turn.instance.compensation) turn.instance.firstUndoable = turn.instance.nextNumber;
 }
 
-Tally* editTally(Turn& turn, Number number, const Call& call) {
+Tally* editTally(Turn& turn, Number number, const CallRecord& call) {
   if (number < turn.instance.firstOfRun || call.version != turn.program->version) return nullptr;
   const MessageId command = call.role == CallRole::Undo ? turn.program->sites[call.site].command : call.command;
   std::vector<Tally>& tallies = turn.instance.tallies;

@@ -27,6 +27,6 @@ void forgetUndos(Turn& turn);
 
 /// What `succeeded(..)` and `undone(..)` say about the command of a call, or of the call that an undo reverses.
 /// Null if the call belongs to an earlier run.
-Tally* editTally(Turn& turn, Number number, const Call& call);
+Tally* editTally(Turn& turn, Number number, const CallRecord& call);
 
 }  // namespace skald::stepping

@@ -21,7 +21,8 @@ void appendStreamEvent(std::string& out, const std::pair<std::string, Message>& 
 }  // namespace
 
 EventStreams::EventStreams(EngineHost& host) : store_{host.store()} {
-  host.monitor().watchEvents([this] {
+  host.monitor().watch([this](const Unit& unit) {
+    if (unit.events.empty()) return;
     for (const FollowerPointer& follower : followers_) {
       follower->mayBeBehind = true;
       if (!follower->isBusy) catchUp(follower);

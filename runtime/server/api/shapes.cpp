@@ -101,7 +101,7 @@ void writeData(JsonWriter& json, const Program& program, const Instance& instanc
   });
 }
 
-void writeDelivery(JsonWriter& json, const Call& call) {
+void writeDelivery(JsonWriter& json, const CallRecord& call) {
   json.field("attempt", call.attempt);
   json.field("delivery", wordFor(call.delivery, {"queued", "out", "retrying", "stopped"}));
   json.field("madeAt", call.madeAt);
@@ -128,28 +128,33 @@ void writeSomeCalls(JsonWriter& json, const InstanceView& view, std::string_view
 }
 
 void writeOpenCalls(JsonWriter& json, const InstanceView& view) {
-  const auto isOpen = [](const Call& call) {
+  const auto isOpen = [](const CallRecord& call) {
     return call.role != CallRole::Undo && (call.isBeingDelivered() || (call.open && call.isPending()));
   };
-  writeSomeCalls(json, view, "calls", isOpen, [&](const Program& program, const std::string& id, const Call& call) {
-    json.field("id", id);
-    writeCommand(json, program.messages[call.command]);
-    writeDelivery(json, call);
-  });
+  writeSomeCalls(json, view, "calls", isOpen,
+                 [&](const Program& program, const std::string& id, const CallRecord& call) {
+                   json.field("id", id);
+                   writeCommand(json, program.messages[call.command]);
+                   writeDelivery(json, call);
+                 });
 }
 
 void writeUndos(JsonWriter& json, const InstanceView& view) {
   const Instance& instance = view.instance;
-  const auto hasUndo = [](const Call& call) { return call.role == CallRole::Call && call.undo != UndoState::None; };
-  writeSomeCalls(json, view, "undos", hasUndo, [&](const Program& program, const std::string& id, const Call& call) {
-    if (const auto& undo = program.sites[call.site].undo) writeCommand(json, program.messages[undo->command]);
-    json.field("undoes", id);
-    json.field("status", wordFor(call.undo, {"none", "registered", "due", "sent", "failed", "done"}));
-    if (const Call* sent = instance.calls.find(call.partner)) {
-      json.field("id", instance.idOf(call.partner).text());
-      writeDelivery(json, *sent);
-    }
-  });
+  const auto hasUndo = [](const CallRecord& call) {
+    return call.role == CallRole::Call && call.undo != UndoState::None;
+  };
+  writeSomeCalls(json, view, "undos", hasUndo,
+                 [&](const Program& program, const std::string& id, const CallRecord& call) {
+                   if (const auto& undo = program.sites[call.site].undo)
+                     writeCommand(json, program.messages[undo->command]);
+                   json.field("undoes", id);
+                   json.field("status", wordFor(call.undo, {"none", "registered", "due", "sent", "failed", "done"}));
+                   if (const CallRecord* sent = instance.calls.find(call.partner)) {
+                     json.field("id", instance.idOf(call.partner).text());
+                     writeDelivery(json, *sent);
+                   }
+                 });
 }
 
 void writeClocks(JsonWriter& json, const Program& program, const Instance& instance) {

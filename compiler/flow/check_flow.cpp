@@ -21,10 +21,11 @@ void checkFlow(const model::Model& model, Diagnostics& diagnostics) {
     flow::checkHandlers(shape, diagnostics);
     flow::FlowGraph graph{shape, flow::Doubt::Suspect};
     if (!graph.solve()) {
-      diagnostics.push_back({.code = Code::LimitExceeded,
-                             .span = saga.span,
-                             .message = fmt::format("`{}` has too many states and calls to be checked", saga.name),
-                             .help = "move parts of it into child sagas"});
+      diagnostics.push_back(
+          {.code = Code::LimitExceeded,
+           .span = saga.span,
+           .message = fmt::format("`{}` has too many states, calls and handlers to be checked", saga.name),
+           .help = "move parts of it into child sagas"});
       continue;
     }
     flow::Paths paths{graph};

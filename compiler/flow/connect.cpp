@@ -9,13 +9,15 @@ namespace {
 /// Indexes of states at which the leaves stop behaving alike.
 using Cuts = std::set<std::uint32_t>;
 
+constexpr std::size_t mostEdges = 1'000'000;
+struct TooManyEdges : std::exception {};
+
 class Connector {
  public:
   explicit Connector(FlowGraph& graph) : graph_{graph}, shape_{graph.shape}, saga_{graph.shape.saga} {
     for (const StateId state : shape_.states()) {
       if (shape_[state].isLeaf() && !shape_[state].isFinal()) activeLeaves_.push_back(state);
       if (shape_[state].kind == model::StateKind::Manual) cutAround(state, manualCuts_);
-      if (exitMatters(state)) cutAround(state, exitCuts_);
     }
     for (const model::Deadline& deadline : saga_.deadlines) times_[deadline.owner].push_back(deadline.time);
     for (const StateId state : shape_.states()) {
@@ -27,6 +29,10 @@ class Connector {
 
   void connectAll() {
     connectStarts();
+    graph_.summaries.leaveStarts();
+    for (const StateId state : shape_.states()) {
+      if (exitMatters(state)) cutAround(state, exitCuts_);
+    }
     for (const StateId leaf : shape_.leaves()) {
       connectEntries(leaf);
       connectAutomatic(leaf);
@@ -47,7 +53,10 @@ class Connector {
 
  private:
   const Effect& keep(Effect effect) { return graph_.effects.emplace_back(std::move(effect)); }
-  void addEdge(Route route, Node to) { graph_.edges.push_back({std::move(route), to}); }
+  void addEdge(Route route, Node to) {
+    if (graph_.edges.size() == mostEdges) throw TooManyEdges{};
+    graph_.edges.push_back({std::move(route), to});
+  }
   void addProbe(Probe::Kind kind, Route route, StateId state = {}) {
     graph_.probes.push_back({kind, std::move(route), state});
   }
@@ -56,6 +65,15 @@ class Connector {
   }
   const Summary& summaryOf(StateId state, const Block& block) {
     return graph_.summaries.of(block, {shape_.depthOf(state)});
+  }
+  /// The items of an outer state come up again in each of its leaves.
+  bool alwaysFit(const Items& items) {
+    std::vector<const Item*> key;
+    key.reserve(items.size());
+    for (const OwnedItem& owned : items) key.push_back(owned.item);
+    const auto [place, isNew] = fitting_.try_emplace(std::move(key));
+    if (isNew) place->second = oneAlwaysFits(shape_.model, items);
+    return place->second;
   }
   bool exitMatters(StateId state) {
     const Summary& exit = summaryOf(state, shape_[state].exit);
@@ -159,7 +177,7 @@ class Connector {
       if (!route) return std::nullopt;
       if (!isJoin) rest->effects = route->effects;
     }
-    return oneAlwaysFits(shape_.model, items) ? std::nullopt : rest;
+    return alwaysFit(items) ? std::nullopt : rest;
   }
 
   /// A join runs only once its other messages have come too.
@@ -222,9 +240,9 @@ class Connector {
     });
   }
 
-  bool onlySuccessStays(StateId owner, MessageId command) const {
+  bool onlySuccessStays(StateId owner, MessageId command) {
     const auto allLeave = [&](const Items& items) {
-      return oneAlwaysFits(shape_.model, items) &&
+      return alwaysFit(items) &&
              std::ranges::all_of(items, [&](const OwnedItem& owned) { return shape_.alwaysLeaves(owned); });
     };
     return allLeave(shape_.faultItemsFor(owner, command)) &&
@@ -250,13 +268,13 @@ class Connector {
       onSuccess[owned.owner].push_back(owned);
       if (owned.owner != rootState && shape_.outlineOf(shape_[owned.owner].entry).calls.empty())
         atOnce.push_back(owned);
-      if (oneAlwaysFits(shape_.model, atOnce)) return;
+      if (alwaysFit(atOnce)) return;
     }
-    if (oneAlwaysFits(shape_.model, atOnce)) return;
+    if (alwaysFit(atOnce)) return;
     rest->cause = {};
     for (const auto& [owner, leaving] : onSuccess) {
       // The success of a lone call leaves the state, so nobody waits after it.
-      if (shape_.callsOf(owner).size() != 1 || !oneAlwaysFits(shape_.model, leaving)) continue;
+      if (shape_.callsOf(owner).size() != 1 || !alwaysFit(leaving)) continue;
       const TrackId track = graph_.calls.trackOf(owner, *shape_.callsOf(owner).begin());
       rest = rest->after(keep({{{track, Rule::clearing(mark::won)}}}));
     }
@@ -387,7 +405,7 @@ class Connector {
     forEachPool(owner, alone ? std::nullopt : std::optional{cuts}, [&](Route route) {
       Items inner = shape_.itemsFor(route.position, message);
       std::erase_if(inner, [&](const OwnedItem& owned) { return owned.owner <= owner; });
-      if (oneAlwaysFits(shape_.model, inner)) return;
+      if (alwaysFit(inner)) return;
       route.cause.message = message;
       offer(route.after(received), items, alone ? std::optional{FlowGraph::arrived(route.position)} : std::nullopt);
     });
@@ -420,6 +438,7 @@ class Connector {
   const Shape& shape_;
   const model::Saga& saga_;
   std::vector<StateId> activeLeaves_;
+  std::map<std::vector<const Item*>, bool> fitting_;
   Cuts exitCuts_;
   Cuts manualCuts_;
   std::map<StateId, std::vector<ExprId>> times_;  ///< Of timers and deadlines.
@@ -432,6 +451,13 @@ class Connector {
 
 }  // namespace
 
-void connect(FlowGraph& graph) { Connector{graph}.connectAll(); }
+bool connect(FlowGraph& graph) {
+  try {
+    Connector{graph}.connectAll();
+    return true;
+  } catch (const TooManyEdges&) {
+    return false;
+  }
+}
 
 }  // namespace skald::compiler::flow

@@ -107,6 +107,8 @@ bool Facts::mayBeUnassigned(SlotId slot) const { return bit(mark::count, slot.in
 void Facts::setUnassigned(SlotId slot, bool value) { setBit(mark::count, slot.index, value); }
 
 void Facts::applyToAll(const Rule& rule, std::size_t first) {
+  std::array<Marks, mark::count> images{};
+  for (std::size_t plane = 0; plane < mark::count; ++plane) images[plane] = rule.imageOf(Marks{1} << plane);
   for (std::size_t index = first / wordBits; index < planeWords_; ++index) {
     const Word spared = index == first / wordBits ? (Word{1} << (first % wordBits)) - 1 : 0;
     std::array<Word, mark::count> result{};
@@ -114,7 +116,7 @@ void Facts::applyToAll(const Rule& rule, std::size_t first) {
       const Word word = words_[plane * planeWords_ + index];
       if (word == 0) continue;
       result[plane] |= word & spared;
-      forEachMark(rule.imageOf(Marks{1} << plane), [&](std::size_t to) { result[to] |= word & ~spared; });
+      forEachMark(images[plane], [&](std::size_t to) { result[to] |= word & ~spared; });
     }
     for (std::size_t plane = 0; plane < mark::count; ++plane) words_[plane * planeWords_ + index] = result[plane];
   }

@@ -1,5 +1,7 @@
 #include "compiler/flow/flow_graph.hpp"
 
+#include <queue>
+
 namespace skald::compiler::flow {
 namespace {
 
@@ -38,7 +40,7 @@ Facts FlowGraph::factsAfter(const Route& route) const {
 }
 
 /// Reverse postorder.
-std::vector<Node> FlowGraph::orderNodes() {
+void FlowGraph::rankNodes() {
   std::vector<Node> order;
   std::vector<bool> seen(nodeCount());
   std::vector<std::pair<Node, std::size_t>> stack{{start, 0}};
@@ -57,34 +59,49 @@ std::vector<Node> FlowGraph::orderNodes() {
   std::ranges::reverse(order);
   ranks_.assign(nodeCount(), 0);
   for (std::uint32_t rank = 0; rank < order.size(); ++rank) ranks_[order[rank]] = rank;
-  return order;
+}
+
+/// Passes on the facts of each node at most once, and gives the nodes that changed after their turn.
+std::vector<Node> FlowGraph::sweep(const std::vector<Node>& changed, bool forward) {
+  enum class Turn : std::uint8_t { None, Due, Over, Again };
+  std::vector<Turn> turns(nodeCount());
+  std::priority_queue<std::pair<std::uint32_t, Node>> due;
+  std::vector<Node> again;
+  const auto note = [&](Node node) {
+    if (turns[node] == Turn::None) {
+      turns[node] = Turn::Due;
+      due.emplace(forward ? ~ranks_[node] : ranks_[node], node);
+    } else if (turns[node] == Turn::Over) {
+      turns[node] = Turn::Again;
+      again.push_back(node);
+    }
+  };
+  std::ranges::for_each(changed, note);
+  while (!due.empty()) {
+    const Node node = due.top().second;
+    due.pop();
+    turns[node] = Turn::Over;
+    for (const std::uint32_t index : from_[node]) {
+      const Edge& edge = edges[index];
+      if (isTaken(edge.route) && facts_[edge.to].merge(factsAfter(edge.route))) note(edge.to);
+    }
+  }
+  return again;
 }
 
 bool FlowGraph::solve() {
   Facts initial{calls.size(), shape.saga.slots.size()};
-  if (initial.bytes() * nodeCount() > mostFactBytes) return false;
+  if (initial.bytes() * nodeCount() > mostFactBytes || !connect(*this)) return false;
   for (std::uint32_t slot = 0; slot < shape.saga.slots.size(); ++slot) initial.setUnassigned(SlotId{slot}, true);
-  connect(*this);
   facts_.resize(nodeCount());
   facts_[start] = std::move(initial);
   from_.resize(nodeCount());
   for (std::uint32_t index = 0; index < edges.size(); ++index) from_[edges[index].route.from].push_back(index);
 
+  rankNodes();
   // Sweeping to and fro carries facts along a whole chain of backward moves at once.
-  std::vector<Node> order = orderNodes();
-  std::vector<bool> changed(nodeCount());
-  changed[start] = true;
-  for (bool busy = true; busy; std::ranges::reverse(order)) {
-    busy = false;
-    for (const Node node : order) {
-      if (!changed[node]) continue;
-      changed[node] = false;
-      for (const std::uint32_t index : from_[node]) {
-        const Edge& edge = edges[index];
-        if (isTaken(edge.route) && facts_[edge.to].merge(factsAfter(edge.route))) changed[edge.to] = busy = true;
-      }
-    }
-  }
+  bool forward = true;
+  for (std::vector<Node> changed{start}; !changed.empty(); forward = !forward) changed = sweep(changed, forward);
 
   to_.resize(nodeCount());
   for (std::vector<std::uint32_t>& leaving : from_) {

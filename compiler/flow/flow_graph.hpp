@@ -95,7 +95,8 @@ class FlowGraph {
   std::vector<Route> offers;  ///< To each item that a message can get to.
 
  private:
-  std::vector<Node> orderNodes();
+  void rankNodes();
+  std::vector<Node> sweep(const std::vector<Node>& changed, bool forward);
 
   std::vector<Node> firstEntry_;
   std::vector<Facts> facts_;
@@ -104,7 +105,7 @@ class FlowGraph {
   std::vector<std::uint32_t> ranks_;
 };
 
-/// Fills in the edges, probes and offers.
-void connect(FlowGraph& graph);
+/// Fills in the edges, probes and offers. False if there would be too many.
+[[nodiscard]] bool connect(FlowGraph& graph);
 
 }  // namespace skald::compiler::flow

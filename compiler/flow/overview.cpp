@@ -48,11 +48,14 @@ Overview::Overview(const Shape& shape) : open_(shape.states().size()) {
   }
 }
 
-std::vector<MessageId> Overview::undosOf(StateId owner, const Statement& compensate) const {
-  const auto commands = undone_.find({owner, &compensate});
-  if (commands == undone_.end()) return {};
+std::vector<MessageId> Overview::undosOf(StateId owner, const std::vector<const Statement*>& moves) const {
+  std::set<MessageId> commands;
+  for (const Statement* move : moves) {
+    const auto found = undone_.find({owner, move});
+    if (found != undone_.end()) commands.insert(found->second.begin(), found->second.end());
+  }
   std::set<decltype(undos_)::mapped_type, std::greater<>> newestFirst;
-  for (const MessageId command : commands->second) {
+  for (const MessageId command : commands) {
     for (auto [next, end] = undos_.equal_range(command); next != end; ++next) newestFirst.insert(next->second);
   }
   std::vector<MessageId> undos;

@@ -9,8 +9,8 @@ class Overview {
  public:
   explicit Overview(const Shape& shape);
 
-  /// The undo commands that a `compensate` in an item or entry of `owner` may send, in the order of sending.
-  [[nodiscard]] std::vector<MessageId> undosOf(StateId owner, const Statement& compensate) const;
+  /// The undo commands that some `compensate`s in the items or entry of `owner` may send, in the order of sending.
+  [[nodiscard]] std::vector<MessageId> undosOf(StateId owner, const std::vector<const Statement*>& moves) const;
   /// Whether an instance can rest in the leaf.
   [[nodiscard]] bool waitsIn(StateId leaf) const { return waiting_.contains(leaf); }
   /// The calls that can be open while it does, as their state and command.

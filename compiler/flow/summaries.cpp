@@ -61,6 +61,18 @@ Summaries::Summaries(const Shape& shape, const Calls& calls, Doubt doubt)
       for (const SlotId slot : shape.outlineOf(item.body).writes) writers_[slot].push_back({state, &item});
     }
   }
+  for (const model::Slot& slot : shape.saga.slots) {
+    const SlotId id = shape.saga.slots.idOf(slot);
+    if (slot.initial || id == model::keySlot) alwaysAssigned_.insert(id);
+  }
+}
+
+void Summaries::leaveStarts() {
+  Outcome common;
+  for (const model::Start& start : shape_.saga.starts) {
+    for (const Stop& stop : of(start.body, {}).stops) mergeOutcome(common, stop.before);
+  }
+  if (common) alwaysAssigned_.merge(common->assigned);
 }
 
 const Summary& Summaries::of(const Block& block, Setting setting) {
@@ -105,7 +117,7 @@ Summary Summaries::sumUp(const Statement& statement, const Setting& setting) {
   std::vector<ExprId> expressions = expressionsOf(shape_.saga, statement);
   if (const auto* assign = std::get_if<model::Assign>(&node); assign != nullptr && !assign->op) {
     if (const auto* whole = std::get_if<model::ReadSlot>(&shape_.model.exprs[assign->place].node)) {
-      if (!shape_.saga.slots[whole->slot].initial) summary.finish->assigned.insert(whole->slot);
+      if (!alwaysAssigned_.contains(whole->slot)) summary.finish->assigned.insert(whole->slot);
       expressions = {assign->value};
     }
   }
@@ -163,8 +175,7 @@ void Summaries::read(ExprId expr, const Effect& before, const Setting& setting, 
   const auto* binary = std::get_if<model::Binary>(&node.node);
   const auto* choice = std::get_if<model::Conditional>(&node.node);
   if (const auto* slot = std::get_if<model::ReadSlot>(&node.node)) {
-    if (slot->slot != model::keySlot && !shape_.saga.slots[slot->slot].initial &&
-        !before.assigned.contains(slot->slot)) {
+    if (!alwaysAssigned_.contains(slot->slot) && !before.assigned.contains(slot->slot)) {
       reads.push_back({slot->slot, node.span});
     }
   } else if (choice != nullptr || (binary != nullptr && (binary->op == model::BinaryOperator::And ||

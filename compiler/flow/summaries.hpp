@@ -61,6 +61,9 @@ class Summaries {
   /// What the handlers of a command's success replies assign, among those that `owner` can be left waiting after.
   std::set<SlotId> assignedOnSuccess(StateId owner, MessageId command);
 
+  /// From here on only code that runs after a `start` is summed up, so what all starts assign needs no following.
+  void leaveStarts();
+
  private:
   Summary sumUp(const Block& block, const Setting& setting);
   Summary sumUp(const Statement& statement, const Setting& setting);
@@ -80,6 +83,7 @@ class Summaries {
   const Shape& shape_;
   const Calls& calls_;
   Doubt doubt_;
+  std::set<SlotId> alwaysAssigned_;
   std::map<SlotId, Items> writers_;
   std::set<SlotId> writtenElsewhere_;  ///< By something that is not an item.
   std::map<std::pair<const Block*, Setting>, Summary> blocks_;

@@ -15,6 +15,8 @@ using Lines = std::vector<std::string>;
 
 constexpr std::size_t lineWidth = 32;
 constexpr std::size_t mostLines = 12;
+/// A state that has the same `compensate` more often than this gets one box for them all.
+constexpr std::size_t mostApart = 2;
 
 /// Breaks at spaces, and cuts off what would not fit a picture.
 void addWrapped(Lines& lines, std::string_view text) {
@@ -121,6 +123,11 @@ class Drawer {
 
   void addItems(StateId id) {
     const model::State& state = shape_[id];
+    for (const model::Block* body : shape_.bodiesOf(id)) {
+      for (const flow::Ending& ending : shape_.outlineOf(*body).endings) {
+        movesAlike_[{id, phrases_.ending(*ending.statement)}].push_back(ending.statement);
+      }
+    }
     for (const std::string& command : phrases_.callsIn(state.entry)) addNote(id, "call " + command);
     addMoves({id, ""}, state.entry);
     for (const model::Item& item : state.items) {
@@ -154,7 +161,8 @@ class Drawer {
 
   /// Moves that send the same undos and lead to the same states share a box.
   std::size_t undoBoxOf(StateId owner, const model::Statement& statement, const model::Compensate& move) {
-    Lines undos = phrases_.names(overview_.undosOf(owner, statement));
+    const auto& alike = movesAlike_[{owner, phrases_.ending(statement)}];
+    Lines undos = phrases_.names(overview_.undosOf(owner, alike.size() > mostApart ? alike : std::vector{&statement}));
     if (undos.empty()) return move.target.id.index;
     for (std::size_t index = 0; index < undos.size() && !move.parallel; ++index)
       undos[index] = fmt::format("{}. {}", index + 1, undos[index]);
@@ -182,6 +190,7 @@ class Drawer {
   std::string prefix_;
   Diagram diagram_;
   std::set<std::string> ids_;
+  std::map<std::pair<StateId, std::string>, std::vector<const model::Statement*>> movesAlike_;
   std::map<StateId, std::size_t> anyStates_;
   std::map<std::pair<std::string, Lines>, std::size_t> undoBoxes_;
   std::map<std::tuple<std::size_t, std::size_t, Stroke>, std::size_t> arrows_;

@@ -30,7 +30,7 @@ struct Arrow {
 
 /// One saga, apart from how a format writes it. Arrows join boxes that are not groups.
 struct Diagram {
-  std::vector<Box> boxes;  ///< The first is the group that stands for the saga.
+  std::vector<Box> boxes;  ///< A group comes before its members; the first stands for the saga.
   std::vector<Arrow> arrows;
 };
 

@@ -70,7 +70,7 @@ Listing listRollbacks(const Shape& shape, const flow::Overview& overview, const 
     for (const flow::Ending& ending : shape.outlineOf(body).endings) {
       const auto* move = std::get_if<model::Compensate>(&ending.statement->node);
       if (move == nullptr) continue;
-      const auto undos = phrases.names(overview.undosOf(state, *ending.statement));
+      const auto undos = phrases.names(overview.undosOf(state, {ending.statement}));
       listing.rows.push_back({phrases.state(state), trigger, phrases.ending(*ending.statement),
                               undos.empty() ? "none" : joinParts(undos, move->parallel ? " and " : ", then ")});
     }

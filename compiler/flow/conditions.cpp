@@ -150,20 +150,21 @@ class Trials {
   }
 
   std::vector<int> placesOf(Unknown& unknown) const {
-    const Value first = *unknown.marks.begin();
     const model::Type& type = model_.typeOf(unknown.expr);
-    if (first.kind() == Kind::Bool) unknown.marks = {Value::boolean(false), Value::boolean(true)};
+    const bool isTruth = type.kind == model::TypeKind::Bool && unknown.marks.begin()->kind() == Kind::Bool;
+    if (isTruth) unknown.marks = {Value::boolean(false), Value::boolean(true)};
     if (type.kind == model::TypeKind::Enum) {
       for (std::uint32_t index = 0; index < model_.enums[type.enumeration].cases.size(); ++index) {
         unknown.marks.insert(Value::enumCase(index));
       }
     }
-    const bool onlyMarks = first.kind() == Kind::Bool || type.kind == model::TypeKind::Enum;
+    const bool onlyMarks = isTruth || type.kind == model::TypeKind::Enum;
     std::vector<int> places;
     const Value* previous = nullptr;
     int place = 0;
     for (const Value& mark : unknown.marks) {
-      const bool adjacent = previous != nullptr && mark.kind() == Kind::Int && previous->asInt() + 1 == mark.asInt();
+      const bool adjacent = previous != nullptr && previous->kind() == Kind::Int && mark.kind() == Kind::Int &&
+                            previous->asInt() + 1 == mark.asInt();
       if (!onlyMarks && !adjacent) places.push_back(place);
       places.push_back(place + 1);
       place += 2;

@@ -266,8 +266,7 @@ class Connector {
       attempt(route.after(settlementOf(owned)), owned.item->guard, FlowGraph::arrived(leaf));
       if (!shape_.alwaysLeaves(owned)) continue;
       onSuccess[owned.owner].push_back(owned);
-      if (owned.owner != rootState && shape_.outlineOf(shape_[owned.owner].entry).calls.empty())
-        atOnce.push_back(owned);
+      if (shape_.outlineOf(shape_[owned.owner].entry).calls.empty()) atOnce.push_back(owned);
       if (alwaysFit(atOnce)) return;
     }
     if (alwaysFit(atOnce)) return;

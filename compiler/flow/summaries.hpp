@@ -58,7 +58,7 @@ class Summaries {
   const Summary& of(const Block& block, Setting setting);
   /// For an expression that is not a condition, only `reads` has a meaning.
   const Fork& of(ExprId condition, Setting setting);
-  /// What the handlers of a command's success replies assign, among those that `owner` can be left waiting after.
+  /// What the handlers of a command's success replies assign, among those that can stay in `owner`.
   std::set<SlotId> assignedOnSuccess(StateId owner, MessageId command);
 
   /// From here on only code that runs after a `start` is summed up, so what all starts assign needs no following.

@@ -47,42 +47,7 @@ std::string dotLabel(const Box& box) {
   return fmt::format("<{}<br/><font point-size=\"10\">{}</font>>", title, dotLines(box.lines, "<br/>"));
 }
 
-std::string dotArrow(const Diagram& diagram, const Arrow& arrow) {
-  const Box& to = diagram.boxes[arrow.to];
-  std::string attributes = fmt::format("color=\"{}\"", colourOf(arrow.stroke));
-  if (!arrow.lines.empty()) attributes += fmt::format(", label=< {} >", dotLines(arrow.lines, " <br/> "));
-  if (arrow.stroke == Stroke::Timeout || arrow.stroke == Stroke::UndoFailed) attributes += ", style=dashed";
-  if (arrow.stroke == Stroke::Rollback) attributes += ", penwidth=1.8";
-  if (diagram.boxes[arrow.from].look == Look::Start) attributes += ", minlen=2";
-  // The way to success is kept straight.
-  if (arrow.stroke == Stroke::Plain && (to.look == Look::State || to.look == Look::Success)) attributes += ", weight=4";
-  return fmt::format("{} -> {} [{}];\n", diagram.boxes[arrow.from].id, to.id, attributes);
-}
-
-using ArrowsByGroup = std::vector<std::vector<const Arrow*>>;
-
-/// An arrow is routed inside the cluster in which it is written, so each goes in the innermost that holds both ends.
-ArrowsByGroup arrowsByGroup(const Diagram& diagram) {
-  std::vector<std::size_t> groupOf(diagram.boxes.size());
-  for (std::size_t group = 0; group < diagram.boxes.size(); ++group) {
-    for (const std::size_t inner : diagram.boxes[group].inside) groupOf[inner] = group;
-  }
-  ArrowsByGroup arrows(diagram.boxes.size());
-  for (const Arrow& arrow : diagram.arrows) {
-    std::size_t one = groupOf[arrow.from];
-    std::size_t other = groupOf[arrow.to];
-    while (one != other) {
-      std::size_t& later = one > other ? one : other;
-      later = groupOf[later];
-    }
-    arrows[one].push_back(&arrow);
-  }
-  return arrows;
-}
-
-void writeDotBox(const Diagram& diagram, const ArrowsByGroup& arrows, std::size_t index, std::size_t depth,
-                 std::string& out) {
-  const Box& box = diagram.boxes[index];
+void writeDotBox(const Diagram& diagram, const Box& box, std::size_t depth, std::string& out) {
   const std::string indent(2 * depth, ' ');
   const Colours colours = coloursOf(box.look);
   if (box.look != Look::Group) {
@@ -94,9 +59,20 @@ void writeDotBox(const Diagram& diagram, const ArrowsByGroup& arrows, std::size_
   out += fmt::format(
       "{}  graph [label={}, labeljust=l, margin=14, style=\"rounded,filled\", fillcolor=\"{}\", color=\"{}\"];\n",
       indent, dotLabel(box), depth == 1 ? "#ffffff" : colours.fill, colours.line);
-  for (const std::size_t inner : box.inside) writeDotBox(diagram, arrows, inner, depth + 1, out);
-  for (const Arrow* arrow : arrows[index]) out += fmt::format("{}  {}", indent, dotArrow(diagram, *arrow));
+  for (const std::size_t inner : box.inside) writeDotBox(diagram, diagram.boxes[inner], depth + 1, out);
   out += indent + "}\n";
+}
+
+void writeDotArrow(const Diagram& diagram, const Arrow& arrow, std::string& out) {
+  const Box& to = diagram.boxes[arrow.to];
+  std::string attributes = fmt::format("color=\"{}\"", colourOf(arrow.stroke));
+  if (!arrow.lines.empty()) attributes += fmt::format(", label=< {} >", dotLines(arrow.lines, " <br/> "));
+  if (arrow.stroke == Stroke::Timeout || arrow.stroke == Stroke::UndoFailed) attributes += ", style=dashed";
+  if (arrow.stroke == Stroke::Rollback) attributes += ", penwidth=1.8";
+  if (diagram.boxes[arrow.from].look == Look::Start) attributes += ", minlen=2";
+  // The way to success is kept straight.
+  if (arrow.stroke == Stroke::Plain && (to.look == Look::State || to.look == Look::Success)) attributes += ", weight=4";
+  out += fmt::format("  {} -> {} [{}];\n", diagram.boxes[arrow.from].id, to.id, attributes);
 }
 
 }  // namespace
@@ -107,7 +83,10 @@ std::string writeDot(std::span<const Diagram> diagrams) {
       "  graph [fontname=\"Helvetica\", fontsize=13, nodesep=0.35, ranksep=0.4, newrank=true];\n"
       "  node [fontname=\"Helvetica\", fontsize=12, shape=box, style=\"rounded,filled\", margin=\"0.16,0.08\"];\n"
       "  edge [fontname=\"Helvetica\", fontsize=10, arrowsize=0.7];\n";
-  for (const Diagram& diagram : diagrams) writeDotBox(diagram, arrowsByGroup(diagram), 0, 1, out);
+  for (const Diagram& diagram : diagrams) {
+    writeDotBox(diagram, diagram.boxes.front(), 1, out);
+    for (const Arrow& arrow : diagram.arrows) writeDotArrow(diagram, arrow, out);
+  }
   return out + "}\n";
 }
 

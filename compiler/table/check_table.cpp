@@ -99,7 +99,6 @@ class PartCheck {
     place(foldedName);
     place(usualHeading);
     for (const auto& [column, cell] : left) {
-      if (usualHeading(cell.text) == "notes") continue;
       const bool repeated = std::ranges::count(listing_.headings, foldedName(cell.text), foldedName) > 0;
       report(cell.line, "", cell.text,
              fmt::format("the table has {} column {}{}", repeated ? "a second" : "an extra", quotedCell(cell.text),
@@ -221,9 +220,10 @@ Result<Comparison> checkTable(std::span<const TransitionTable> tables, std::stri
   std::vector<Expected> sagas;
   for (const TransitionTable& table : tables) sagas.push_back({&table, partsOf(table)});
   const SectionFinder finder{sagas};
-  const Result<Sheet> sheet = readSheet(saved, [&](const std::string& text) { return finder.isKnown(text); });
+  Result<Sheet> sheet = readSheet(saved, [&](const std::string& text) { return finder.isKnown(text); });
   if (!sheet) return sheet.problem();
 
+  finder.dropNotes(*sheet);
   const std::vector<Section> sections = finder.find(*sheet);
   std::map<const Expected*, std::vector<const Section*>> bySaga;
   for (const Section& section : sections) {

@@ -83,7 +83,12 @@ SectionFinder::SectionFinder(std::span<const Expected> sagas) : sagas_{sagas} {
 }
 
 bool SectionFinder::isKnown(const std::string& text) const {
-  return states_.contains(foldedName(text)) || headings_.front().contains(usualHeading(text));
+  return states_.contains(foldedName(text)) || isHeading(text);
+}
+
+bool SectionFinder::isHeading(const std::string& text) const {
+  const std::string heading = usualHeading(text);
+  return std::ranges::any_of(headings_, [&](const auto& headings) { return headings.contains(heading); });
 }
 
 /// A header has the heading of its part's first column, and at least one more of that part.
@@ -101,6 +106,24 @@ std::optional<std::size_t> SectionFinder::partHeadedBy(const SavedRow& row) cons
     most = std::max(most, count);
   }
   return best;
+}
+
+void SectionFinder::dropNotes(Sheet& sheet) const {
+  std::set<std::size_t> notes;
+  for (SavedRow& row : sheet.rows) {
+    // A spreadsheet's column runs on through the lists below, unless one of them is wide enough to need it.
+    if (row.kind == SavedRow::Kind::Header || partHeadedBy(row)) {
+      std::erase_if(notes, [&](std::size_t column) {
+        return row.kind == SavedRow::Kind::Header || (row.cells.contains(column) && isHeading(row.cells[column].text));
+      });
+      for (const auto& [column, cell] : row.cells) {
+        if (usualHeading(cell.text) == "notes" && !isHeading(cell.text)) notes.insert(column);
+      }
+    }
+    if (row.kind == SavedRow::Kind::Prose) continue;
+    std::erase_if(row.cells, [&](const auto& cell) { return notes.contains(cell.first); });
+  }
+  std::erase_if(sheet.rows, [](const SavedRow& row) { return row.cells.empty(); });
 }
 
 std::optional<Section> SectionFinder::sagaNamedIn(const SavedCell& cell) const {

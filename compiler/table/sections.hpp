@@ -34,9 +34,12 @@ class SectionFinder {
 
   /// Whether the text is the name of a state or a heading.
   [[nodiscard]] bool isKnown(const std::string& text) const;
+  /// Takes out the columns that hold people's notes.
+  void dropNotes(Sheet& sheet) const;
   [[nodiscard]] std::vector<Section> find(const Sheet& sheet) const;
 
  private:
+  [[nodiscard]] bool isHeading(const std::string& text) const;
   [[nodiscard]] std::optional<std::size_t> partHeadedBy(const SavedRow& row) const;
   [[nodiscard]] std::optional<Section> sagaNamedIn(const SavedCell& cell) const;
   [[nodiscard]] const Expected* likeliestSaga(const Section& section) const;

@@ -165,11 +165,28 @@ Sheet readMarkdown(std::string_view text) {
   return sheet;
 }
 
+/// A table that was copied out of a chat or a wiki may still have the fences of its code block.
+std::string withoutFences(std::string_view text) {
+  std::string plain;
+  while (!text.empty()) {
+    const std::string_view line = takeLine(text);
+    plain.append(line.starts_with("```") ? "" : line) += '\n';
+  }
+  return plain;
+}
+
+bool startsLikeJson(std::string_view text) {
+  while (!text.empty()) {
+    const std::string line = trimmedCell(takeLine(text));
+    if (!line.empty() && !line.starts_with("//")) return line.front() == '{' || line.front() == '[';
+  }
+  return false;
+}
+
 Result<Sheet> readText(const std::string& text, const std::function<bool(const std::string&)>& isKnown) {
-  const std::size_t first = text.find_first_not_of(" \t\n");
-  if (first == nowhere) return badTable("the file is empty");
+  if (text.find_first_not_of(" \t\n") == nowhere) return badTable("the file is empty");
   if (hasRuleLine(text)) return readMarkdown(text);
-  return text[first] == '{' || text[first] == '[' ? readJsonSheet(text) : readSeparated(text, isKnown);
+  return startsLikeJson(text) ? readJsonSheet(text) : readSeparated(text, isKnown);
 }
 
 }  // namespace
@@ -199,7 +216,7 @@ Result<Sheet> readSheet(std::string_view bytes, const std::function<bool(const s
                     std::ranges::count(text, '\n') + 1, *decoded.problem));
   }
   try {
-    return readText(text, isKnown);
+    return readText(withoutFences(text), isKnown);
   } catch (const Refused& refusal) {
     return refusal.problem;
   }

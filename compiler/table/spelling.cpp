@@ -95,6 +95,7 @@ std::string essenceOf(std::string_view words) {
       rest.remove_prefix(1);
     }
   }
+  if (essence.ends_with('.')) essence.pop_back();
   if (essence == "-" || essence == "n/a") return {};
   // `goto Stay` is not `stay`.
   constexpr std::array<std::string_view, 9> verdicts{"stay",      "defer", "ignore",  "reject", "illegal",

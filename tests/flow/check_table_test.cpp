@@ -128,6 +128,9 @@ TEST_CASE("a table reads the same however a spreadsheet saves it") {
   }
   CHECK(verdictOn(capitals) == "");
   CHECK(verdictOn(wide) == "");
+  CHECK(verdictOn(replaced(replaced(csv, "\n", ",agreed\n"), "on timeout,agreed", "on timeout,Notes")) == "");
+  CHECK(verdictOn("```csv\n" + replaced(csv, "illegal,", "Illegal.,") + "```\n") == "");
+  CHECK(verdictOn("// Reviewed\n" + savedAs(Format::Json)) == "");
   CHECK(verdictOn(replaced(csv, "\n", "\r")) == "");
   CHECK(verdictOn(replaced(csv, "goto ", " →\u00A0")) == "");
   CHECK(verdictOn(replaced(csv, " (from Open)", "")) == "");

@@ -99,6 +99,18 @@ struct Marker {
   std::vector<std::string> holders;  // in a waiting room: the keys of the instances that it went on to
 };
 
+/// An instance's markers by message id. Ids fall anywhere in the map, so each step copies another part of it: that is
+/// why an entry is no more than two pointers.
+struct Markers {
+  SharedMap<Value, std::shared_ptr<Marker>> byId;
+
+  [[nodiscard]] const Marker* find(std::string_view id) const;
+  [[nodiscard]] bool contains(std::string_view id) const { return find(id) != nullptr; }
+  /// Creates the marker if there is none.
+  Marker& edit(std::string_view id);
+  [[nodiscard]] std::size_t size() const { return byId.size(); }
+};
+
 /// A message kept for later, or with no message the fault of `call`.
 struct Deferred {
   MessagePointer message;
@@ -159,7 +171,7 @@ struct Instance {
   std::vector<Tally> tallies;
   std::vector<Request> requests;
 
-  SharedMap<std::string, Marker> markers;
+  Markers markers;
   SharedMap<std::uint64_t, Deferred> deferred;  // in arrival order
   std::uint64_t nextDeferred = 0;
   std::uint64_t deferredBytes = 0;

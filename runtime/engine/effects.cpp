@@ -17,6 +17,16 @@ std::string_view traceIdIn(std::string_view traceparent) {
   return id.find_first_not_of("0123456789abcdef") == std::string_view::npos ? id : std::string_view{};
 }
 
+/// A message that is refused again at the same place keeps its dead letter's id.
+std::string deadLetterIdOf(const Address& address, const Message& message) {
+  Uuid id{};
+  for (const std::string* part : {&address.saga, &address.key, &message.type, &message.id}) {
+    const std::uint64_t digest = Value::string(*part).digest();
+    id = {mix(id.high, digest), mix(id.low ^ digest, id.high)};
+  }
+  return Uuid::derive(id.high, id.low).text();
+}
+
 class EffectRecorder {
  public:
   EffectRecorder(Workspace& workspace, Row& row) : workspace_{workspace}, row_{row}, instance_{row.instance} {}
@@ -66,9 +76,10 @@ class EffectRecorder {
     event->data += '}';
     publish(fault.number, std::move(event));
     const std::size_t weight = command->weight();
-    workspace_.batch.write(std::make_unique<DeadLetter>(DeadLetter{
-                               workspace_.newId(), DeadLetter::Kind::Command, row_.address, std::move(*command),
-                               std::move(fault.problem), workspace_.now, std::move(fault.attempts)}),
+    std::string id = deadLetterIdOf(row_.address, *command);
+    workspace_.batch.write(std::make_unique<DeadLetter>(
+                               DeadLetter{std::move(id), DeadLetter::Kind::Command, row_.address, std::move(*command),
+                                          std::move(fault.problem), workspace_.now, std::move(fault.attempts)}),
                            weight);
   }
 
@@ -174,9 +185,10 @@ void recordEffects(Workspace& workspace, const RowPointer& row, Decision& decisi
 }
 
 void bury(Workspace& workspace, Address address, const Message& message, Problem problem) {
+  std::string id = deadLetterIdOf(address, message);
   workspace.batch.write(
-      std::make_unique<DeadLetter>(DeadLetter{workspace.newId(), DeadLetter::Kind::Incoming, std::move(address),
-                                              message, std::move(problem), workspace.now}),
+      std::make_unique<DeadLetter>(DeadLetter{std::move(id), DeadLetter::Kind::Incoming, std::move(address), message,
+                                              std::move(problem), workspace.now}),
       message.weight());
 }
 

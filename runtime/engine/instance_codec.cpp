@@ -31,6 +31,7 @@ std::string bytesOf(const auto&... items) {
 }
 
 bool sameBytes(const Value& left, const Value& right) { return left.identicalTo(right); }
+bool sameBytes(const std::shared_ptr<Marker>& left, const std::shared_ptr<Marker>& right) { return left == right; }
 bool sameBytes(const auto& left, const auto& right) { return bytesOf(left) == bytesOf(right); }
 
 template <class Key, class Mapped>
@@ -43,7 +44,8 @@ void diffParts(std::uint32_t section, const SharedMap<Key, Mapped>* stored, cons
   SharedMap<Key, Mapped>::diff(before, after, [&](const Key& key, const Mapped* was, const Mapped* is) {
     if constexpr (std::is_same_v<Key, Value>) {
       // `1.0` and `1.00` are one key, but two parts.
-      const Value* storedKey = was != nullptr && is != nullptr ? &before.firstFrom(key)->key : &key;
+      const bool oneSpelling = key.kind() == Kind::Int || key.kind() == Kind::String;
+      const Value* storedKey = was != nullptr && is != nullptr && !oneSpelling ? &before.firstFrom(key)->key : &key;
       if (!storedKey->identicalTo(key)) {
         parts.push_back({bytesOf(section, *storedKey)});
         was = nullptr;
@@ -58,10 +60,8 @@ void diffParts(std::uint32_t section, const SharedMap<Key, Mapped>* stored, cons
 }
 
 template <class Map>
-void saveSection(Saver& body, std::uint32_t section, const Instance& instance, const Instance* stored,
-                 Map Instance::* member, std::vector<Part>& parts) {
-  const Map& map = instance.*member;
-  diffParts(section, stored != nullptr ? &(stored->*member) : nullptr, &map, parts);
+void saveSection(Saver& body, std::uint32_t section, const Map& map, const Map* stored, std::vector<Part>& parts) {
+  diffParts(section, stored, &map, parts);
   body(spills(map) ? 0 : map.size());
   if (spills(map)) return;
   for (const auto& [key, value] : map) body(key, value);
@@ -96,7 +96,7 @@ void loadParts(const std::vector<Part>& parts, Instance& instance) {
     if (section == callsSection) {
       loadEntry(key, value, instance.calls);
     } else if (section == markersSection) {
-      loadEntry(key, value, instance.markers);
+      loadEntry(key, value, instance.markers.byId);
     } else if (section == deferredSection) {
       loadEntry(key, value, instance.deferred);
     } else if (section - firstSlotSection < collections.size()) {
@@ -131,7 +131,7 @@ bool fitsVersions(const Instance& instance, const Versions& versions) {
 }  // namespace
 
 bool hasParts(const Instance& instance) {
-  return spills(instance.calls) || spills(instance.markers) || spills(instance.deferred) ||
+  return spills(instance.calls) || spills(instance.markers.byId) || spills(instance.deferred) ||
          std::ranges::any_of(instance.data, [](const Value& value) { return spills(value); });
 }
 
@@ -151,9 +151,9 @@ std::string encodeInstance(const Instance& instance, const Instance* stored, std
   for (std::uint32_t slot = 0; slot < slots; ++slot) {
     diffParts(firstSlotSection + slot, entriesOf(stored, slot), entriesOf(&instance, slot), parts);
   }
-  saveSection(body, callsSection, instance, stored, &Instance::calls, parts);
-  saveSection(body, markersSection, instance, stored, &Instance::markers, parts);
-  saveSection(body, deferredSection, instance, stored, &Instance::deferred, parts);
+  saveSection(body, callsSection, instance.calls, stored != nullptr ? &stored->calls : nullptr, parts);
+  saveSection(body, markersSection, instance.markers.byId, stored != nullptr ? &stored->markers.byId : nullptr, parts);
+  saveSection(body, deferredSection, instance.deferred, stored != nullptr ? &stored->deferred : nullptr, parts);
   return bytes;
 }
 
@@ -172,7 +172,7 @@ Result<Instance> decodeInstance(const StoredInstance& stored, const Versions& ve
     Loader body{row.body};
     body(instance, instance.data);
     loadSection(body, instance.calls);
-    loadSection(body, instance.markers);
+    loadSection(body, instance.markers.byId);
     loadSection(body, instance.deferred);
     if (!body.atEnd()) return unreadable("its body has bytes left over");
     loadParts(stored.parts, instance);

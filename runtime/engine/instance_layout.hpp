@@ -40,6 +40,11 @@ void members(auto& archive, Is<Marker> auto& marker) {
           marker.response, marker.holders);
 }
 
+inline void members(Saver& archive, const std::shared_ptr<Marker>& marker) { archive(std::as_const(*marker)); }
+inline void members(Loader& archive, std::shared_ptr<Marker>& marker) {
+  archive(*(marker = std::make_shared<Marker>()));
+}
+
 inline void members(Saver& archive, const Deferred& entry) {
   archive(entry.message != nullptr, entry.type, entry.payload, entry.call, entry.expiresAt);
   if (entry.message) archive(*entry.message);

@@ -30,10 +30,10 @@ struct Unit {
   /// Rows that were read and not changed, with their stamps (0 for none). Only a shared store is given these, and
   /// answers `Conflict` if one differs.
   std::vector<std::pair<Address, std::uint64_t>> unchanged;
-  std::vector<InstanceWrite> instances;  // all `unindexed` entries go before any `indexed` one comes
-  std::vector<OutboxRow> outbox;         // in order
-  std::vector<MessagePointer> events;    // appended to the feed
-  std::vector<DeadLetter> deadLetters;
+  std::vector<InstanceWrite> instances;         // all `unindexed` entries go before any `indexed` one comes
+  std::vector<OutboxRow> outbox;                // in order
+  std::vector<MessagePointer> events;           // appended to the feed
+  std::vector<DeadLetter> deadLetters;          // after the removals; each replaces any with its id
   std::vector<std::string> removedDeadLetters;  // a conflict if one is not there
   std::vector<Definition> definitions;          // a conflict if one is there
 };

@@ -20,7 +20,7 @@ struct Workspace {
   Recovery recovery;
   Instant now;
 
-  /// For a message that came with no id, or a dead letter.
+  /// For a message that came with no id.
   std::string newId() { return Uuid::derive(~link.options.seed, idsMade_++).text(); }
 
  private:

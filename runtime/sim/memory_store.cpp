@@ -171,7 +171,10 @@ void MemoryStore::write(const Unit& unit) {
   }
   tables.events.insert(tables.events.end(), unit.events.begin(), unit.events.end());
   for (const std::string& id : unit.removedDeadLetters) tables.deadLetters[*findDeadLetter(id)].reset();
-  tables.deadLetters.insert(tables.deadLetters.end(), unit.deadLetters.begin(), unit.deadLetters.end());
+  for (const DeadLetter& letter : unit.deadLetters) {
+    if (const auto earlier = findDeadLetter(letter.id)) tables.deadLetters[*earlier].reset();
+    tables.deadLetters.emplace_back(letter);
+  }
   tables.definitions.insert(tables.definitions.end(), unit.definitions.begin(), unit.definitions.end());
 }
 

@@ -92,6 +92,19 @@ TEST_CASE("while the store is out of order nothing is acknowledged, and afterwar
   CHECK(harness.takeWork().at(0)->type == "Unbook");
 }
 
+TEST_CASE("a dead letter that is refused again keeps its id, and one that applies is gone") {
+  const Harness harness{basketSaga};
+  for (const char* basket : {"a", "b"}) {
+    harness.send("Opened", fmt::format(R"({{"id":"{}","owner":"ann"}})", basket));
+    harness.send("Tagged", fmt::format(R"({{"id":"{}","tag":"T"}})", basket));
+  }
+  const std::string id = harness.deadLetters().at(0).id;
+  CHECK(harness->replay(id)->outcome == Outcome::Rejected);
+  harness.send("Tagged", R"({"id":"a"})");
+  CHECK(harness->replay(id)->outcome == Outcome::Applied);
+  CHECK(harness.deadLetters().empty());
+}
+
 TEST_CASE("a stored version cannot change, but comments and layout may") {
   const Harness harness{bookingSaga};
   std::string source = bookingSaga;

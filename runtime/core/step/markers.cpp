@@ -4,8 +4,7 @@ namespace skald::stepping {
 
 Marker& editMarker(Turn& turn, const std::string& id) {
   turn.decision.changed = true;
-  if (!turn.instance.markers.contains(id)) turn.instance.markers.set(id, {});
-  return *turn.instance.markers.edit(id);
+  return turn.instance.markers.edit(id);
 }
 
 void remember(Turn& turn, const std::string& id, Outcome outcome, const std::optional<Problem>& error) {

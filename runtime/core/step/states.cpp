@@ -12,19 +12,12 @@
 namespace skald::stepping {
 namespace {
 
-/// The states from the root down to one state.
-class Lineage {
- public:
-  Lineage(const Program& program, StateId state) {
-    for (; state != rootState; state = program.states[state].parent) states_[--first_] = state;
-    states_[--first_] = rootState;
-  }
-  [[nodiscard]] std::span<const StateId> states() const { return std::span{states_}.subspan(first_); }
-
- private:
-  std::array<StateId, limits::nesting + 2> states_;
-  std::size_t first_ = states_.size();
-};
+/// How many states enclose this one.
+std::size_t levelOf(const Program& program, StateId state) {
+  std::size_t level = 0;
+  for (; state != rootState; state = program.states[state].parent) ++level;
+  return level;
+}
 
 void leaveDownTo(Turn& turn, std::size_t remaining) {
   std::vector<ActiveState>& active = turn.instance.active;
@@ -55,17 +48,21 @@ std::optional<Move> enter(Turn& turn, StateId id) {
   return std::nullopt;
 }
 
+/// Enters `state`, and first those around it that are not active.
+std::optional<Move> enterDownTo(Turn& turn, StateId state, std::size_t level) {
+  if (level > turn.instance.active.size()) {
+    if (auto move = enterDownTo(turn, turn.state(state).parent, level - 1)) return move;
+  }
+  return enter(turn, state);
+}
+
 std::optional<Move> goTo(Turn& turn, StateId target) {
   if (turn.state(target).isFinal()) {
     leaveDownTo(turn, 0);
     return enter(turn, target);
   }
   leaveFor(turn, target);
-  const Lineage lineage{*turn.program, target};
-  for (const StateId state : lineage.states().subspan(turn.instance.active.size())) {
-    if (auto move = enter(turn, state)) return move;
-  }
-  return std::nullopt;
+  return enterDownTo(turn, target, levelOf(*turn.program, target));
 }
 
 bool isReady(const Item& item, const ActiveState& frame) {
@@ -103,10 +100,12 @@ void follow(Turn& turn, std::optional<Move> move) {
 }
 
 void leaveFor(Turn& turn, StateId target) {
-  const Lineage lineage{*turn.program, target};
-  const auto parents = lineage.states().first(lineage.states().size() - 1);
-  const auto differing = std::ranges::mismatch(parents, turn.instance.active, {}, {}, &ActiveState::state).in1;
-  leaveDownTo(turn, static_cast<std::size_t>(differing - parents.begin()));
+  const std::vector<ActiveState>& active = turn.instance.active;
+  std::size_t staying = levelOf(*turn.program, target);
+  for (StateId parent = turn.state(target).parent; staying > 0; parent = turn.state(parent).parent, --staying) {
+    if (staying <= active.size() && active[staying - 1].state == parent) break;
+  }
+  leaveDownTo(turn, staying);
 }
 
 std::optional<std::size_t> depthOf(const Instance& instance, StateId state) {

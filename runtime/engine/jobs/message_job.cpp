@@ -178,7 +178,7 @@ class MessageJob final : public Job {
     workspace.batch.use(leg.row);
     if (!leg.byLookup || !submission_.hasOwnId || leg.row->damage) return;
     leg.targets->resize(std::min(leg.targets->size(), holdersRemembered));
-    leg.row->instance.markers.set(submission_.message->id, {.holders = std::move(*leg.targets)});
+    leg.row->instance.markers.edit(submission_.message->id) = {.holders = std::move(*leg.targets)};
     leg.row->changed = true;
   }
 

@@ -86,6 +86,7 @@ void Pipeline::load() {
 
 void Pipeline::commit() {
   if (committing_ || workspace_.batch.empty() || (!queue_.empty() && queue_.front().job->holdsBatchOpen())) return;
+  if (workspace_.batch.isFull()) workspace_.link.requestRun();  // jobs are waiting for the room that this makes
   committing_ = workspace_.batch.seal(workspace_.now, workspace_.cache.isShared());
   std::vector<Unit>& units = *committing_->units;
   if (!committing_->writes) {

@@ -120,7 +120,18 @@ void ExpressionEmitter::now(Register target) {
 }
 
 void ExpressionEmitter::make(Op op, Register target, const std::vector<model::ExprId>& parts) {
-  code_.emit(op, target, arguments(parts), static_cast<std::uint32_t>(parts.size()));
+  constexpr std::size_t mostAtOnce = 64;
+  if (op == Op::MakeRecord || parts.size() <= mostAtOnce) {
+    return code_.emit(op, target, arguments(parts), static_cast<std::uint32_t>(parts.size()));
+  }
+  // A long literal grows part by part, so that it does not take a register for each.
+  code_.emit(op, target);
+  const Register part = code_.allocate(2);
+  for (std::size_t index = 0; index < parts.size(); ++index) {
+    into(part, parts[index]);
+    if (op == Op::MakeMap) into(part + 1, parts[++index]);
+    code_.emit(op == Op::MakeMap ? Op::PutItem : Op::AddItem, target, part, op == Op::MakeMap ? part + 1 : 0);
+  }
 }
 
 void ExpressionEmitter::apply(Builtin builtin, Register target, Register first) {

@@ -67,6 +67,10 @@ class ProgramValidator {
     check(message);
     demand(program_.messages[message].kind == kind, "a message of the wrong kind");
   }
+  void checkAnswer(MessageId message) const {
+    check(message);
+    demand(program_.messages[message].kind != MessageKind::Command, "a command as an answer");
+  }
   void check(FunctionId function) const { demand(program_.functions.contains(function), "an unknown function"); }
   void check(std::optional<FunctionId> function, std::size_t parameters) const {
     if (!function) return;
@@ -120,8 +124,8 @@ class ProgramValidator {
     demand(shape.kind == Kind::Record && !shape.optional, "a shape that is not a record");
     demand(message.kind == MessageKind::Command || (message.returns.empty() && message.rejects.empty()),
            "replies to something that is not a command");
-    for (const MessageId reply : message.returns) check(reply, MessageKind::Reply);
-    for (const MessageId reply : message.rejects) check(reply, MessageKind::Reply);
+    for (const MessageId reply : message.returns) checkAnswer(reply);
+    for (const MessageId reply : message.rejects) checkAnswer(reply);
     check(message.sendPolicy);
   }
 
@@ -136,9 +140,11 @@ class ProgramValidator {
     const std::size_t messages = item.messages.size();
     const bool takesNone = item.kind >= ItemKind::Done;
     const bool isFault = item.kind == ItemKind::Fault;
-    demand(isFault ? messages <= 1 : takesNone == (messages == 0), "an item with the wrong number of messages");
-    for (const MessageId message : item.messages) check(message);
-    if (isFault && messages == 1) check(item.messages.front(), MessageKind::Command);
+    demand(isFault || takesNone == (messages == 0), "an item with the wrong number of messages");
+    for (const MessageId message : item.messages) {
+      check(message);
+      if (isFault) check(message, MessageKind::Command);
+    }
     const bool onlySorts = item.kind >= ItemKind::Defer && item.kind <= ItemKind::Reject;
     demand(item.body.has_value() != onlySorts, "an item with a missing or needless body");
     demand(item.guard || item.kind != ItemKind::When, "a `when` with no condition");
@@ -266,7 +272,7 @@ class ProgramValidator {
       case Succeeded: case Undone: check(MessageId{b}, MessageKind::Command); return checkRegisters(a);
       case Publish: check(MessageId{a}, MessageKind::Event); return checkRegisters(b);
       case Send: check(MessageId{a}, MessageKind::Command); return checkRegisters(b);
-      case Reply: check(MessageId{a}, MessageKind::Reply); return checkRegisters(b);
+      case Reply: checkAnswer(MessageId{a}); return checkRegisters(b);
       case Call: demand(program_.sites.contains(SiteId{a}), "an unknown call"); return checkRun(b, 3);
       case Commit: return;
       case Goto: checkTarget(StateId{a}); return checkRegisters(b);

@@ -151,6 +151,25 @@ TEST_CASE("data changes in place, constants are folded, and each instruction has
   for (const Place place : handler.places) CHECK(program.describe(place) == "input.saga:20");
 }
 
+TEST_CASE("a long literal takes few registers") {
+  std::string items;
+  std::string entries;
+  for (int index = 0; index < 100; ++index) {
+    items += fmt::format("x + {},", index);
+    entries += fmt::format("{}: x,", index);
+  }
+  const Program program = lowerOne(fmt::format(R"(
+    fn f(x: int) -> int = [{}].sum() + [{}].values().sum()
+    event Go {{ id: string, x: int }}
+    saga S {{ key id: string  start on Go go if f(go.x) > 0 {{ goto Done }}  success Done }})",
+                                               items, entries));
+  const Function& function = functionNamed(program, "fn f");
+  CHECK(function.registers < 16);
+  Value argument = Value::integer(2);
+  Context context;
+  CHECK(run(program, program.functions.idOf(function), {&argument, 1}, context).asInt() == 5350);
+}
+
 TEST_CASE("bytecode computes what the tree evaluator computes, and fails where it fails") {
   int computed = 0;
   forSeeds(150, [&](std::mt19937_64& random) {

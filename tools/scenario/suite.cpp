@@ -76,6 +76,19 @@ std::map<std::string, bool> Suite::commandsAnsweredBy(model::MessageId reply) co
   return commands;
 }
 
+bool Suite::agree(model::MessageId type, const Value& record, const Message& command) const {
+  const model::MessageId commandType = byWireName_.at(command.type);
+  const Result<Value> request = decode(commandType, command);
+  const std::vector<model::Field>& own = model().recordOf(type).fields;
+  const std::vector<model::Field>& asked = model().recordOf(commandType).fields;
+  for (std::size_t field = 0; request && field < own.size(); ++field) {
+    const auto same = std::ranges::find(asked, own[field].name, &model::Field::name);
+    if (same != asked.end() && record.field(field) != request->field(static_cast<std::size_t>(same - asked.begin())))
+      return false;
+  }
+  return true;
+}
+
 TypeId Suite::shapeOf(model::MessageId type) const { return vocabulary_.messages[shapes_.messages.at(type)].shape; }
 
 Message Suite::encode(model::MessageId type, const Value& record) const {

@@ -23,6 +23,8 @@ class Suite {
   [[nodiscard]] const HostedSaga& saga(std::string_view name, std::uint32_t version) const;
   /// The commands that the message answers, by wire name, and whether it is a success for each.
   [[nodiscard]] std::map<std::string, bool> commandsAnsweredBy(model::MessageId reply) const;
+  /// Whether the fields that the two have under one name are equal.
+  [[nodiscard]] bool agree(model::MessageId type, const Value& record, const Message& command) const;
 
   /// With its type and data, and nothing else. Throws `Failure` if it is too large.
   [[nodiscard]] Message encode(model::MessageId type, const Value& record) const;

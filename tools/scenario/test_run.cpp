@@ -161,19 +161,25 @@ std::vector<std::string> TestRun::describeCalls(const MessagePattern& pattern) c
 }
 
 void TestRun::step(const model::GivenMessage& line) {
-  Message message = suite_.encode(line.message, value(line.value));
+  const Value record = value(line.value);
+  Message message = suite_.encode(line.message, record);
   if (line.actor) message.actor = value(*line.actor).asText();
   const std::map<std::string, bool> commands = suite_.commandsAnsweredBy(line.message);
   const std::optional<MessagePattern> chosen = line.answers ? std::optional{pattern(*line.answers)} : std::nullopt;
   const bool isSuccess = std::ranges::any_of(commands, [](const auto& command) { return command.second; });
-  const CallBook::Query query{
-      .fits = [&](const Message& command) { return chosen ? chosen->fits(command) : commands.contains(command.type); },
-      .answer = isSuccess ? CallBook::Answer::Success : CallBook::Answer::Rejection,
-      .answeredToo = chosen.has_value()};
+  // An event that is also an answer says by its fields what it is about.
+  const bool isReply = suite_.model().messages[line.message].kind == model::MessageKind::Reply;
+  const auto fits = [&](const Message& command) {
+    if (chosen) return chosen->fits(command);
+    return commands.contains(command.type) && (isReply || suite_.agree(line.message, record, command));
+  };
+  const CallBook::Query query{.fits = fits,
+                              .answer = isSuccess ? CallBook::Answer::Success : CallBook::Answer::Rejection,
+                              .answeredToo = chosen.has_value()};
   const std::optional<CallBook::Pick> call = calls_.pick(query, simulation_);
   if (call) message.replyTo = call->command->id;
   deliver(std::move(message));
-  if (call || (!chosen && suite_.model().messages[line.message].kind != model::MessageKind::Reply)) return;
+  if (call || (!chosen && !isReply)) return;
 
   timeline_.remark("no call waits for it");
   verdict_->reason = chosen ? "no call fits " + chosen->text() : "no call waits for this reply";

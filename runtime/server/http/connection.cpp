@@ -51,7 +51,7 @@ void Connection::received(boost::system::error_code error, std::size_t size) {
 }
 
 void Connection::parse(std::string_view input) {
-  if (phase_ != Phase::Idle && phase_ != Phase::Receiving) {
+  if (!awaitsInput()) {
     unparsed_ += input;
     return;
   }
@@ -192,6 +192,7 @@ void Connection::awaitRequest() {
   // Not from here, as the application is in the middle of answering.
   boost::asio::post(socket_.get_executor(), [self = shared_from_this()] {
     self->parse({});
+    if (self->hungUp_ && self->awaitsInput()) return self->close();
     self->read();
   });
 }

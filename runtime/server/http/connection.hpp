@@ -48,6 +48,7 @@ class Connection final : public Exchange, public std::enable_shared_from_this<Co
  private:
   enum class Phase : std::uint8_t { Idle, Receiving, Handling, Sending, Streaming, Lingering };
 
+  [[nodiscard]] bool awaitsInput() const { return phase_ == Phase::Idle || phase_ == Phase::Receiving; }
   void read();
   void received(boost::system::error_code error, std::size_t size);
   void parse(std::string_view input);

@@ -153,7 +153,9 @@ void warnOfIdleHandlers(const FlowGraph& graph, Diagnostics& diagnostics) {
     if (graph.isTaken(offer)) offered.insert(offer.cause.item);
   }
   std::set<Span> refused;
-  for (const Diagnostic& diagnostic : diagnostics) refused.insert(diagnostic.span);
+  for (const Diagnostic& diagnostic : diagnostics) {
+    if (diagnostic.code == Code::Shadowed) refused.insert(diagnostic.span);
+  }
   for (const StateId state : shape.states()) {
     if (!shape[state].isLeaf() || !graph.isReached(graph.waiting(state))) continue;
     for (const Item& item : shape[state].items) {

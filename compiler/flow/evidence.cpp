@@ -118,10 +118,10 @@ std::vector<MessageId> Summaries::commandsSettledBy(const OwnedItem& owned) cons
 const Effect& Summaries::trustIn(SlotId slot, bool timeout) {
   const auto [place, isNew] = trusted_.try_emplace({slot, timeout});
   Effect& effect = place->second;
-  if (!isNew) return effect;
+  if (!isNew || !writers_.contains(slot)) return effect;
   // No data can show that a call whose answer is overdue took no effect.
   const Marks unsure = timeout ? 0 : mark::awaited | mark::faulted | mark::moreFaulted;
-  for (const OwnedItem& owned : writers_[slot]) {
+  for (const OwnedItem& owned : writers_.at(slot)) {
     const Outline& outline = shape_.outlineOf(owned.item->body);
     for (const SlotId written : outline.writes) {
       if (written != slot) effect.assigned.insert(written);

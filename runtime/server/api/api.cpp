@@ -5,52 +5,12 @@
 #include <algorithm>
 
 #include "runtime/server/api/answers.hpp"
+#include "runtime/server/api/route_table.hpp"
 #include "runtime/server/api/routes.hpp"
 #include "runtime/server/http/http_server.hpp"
 
 namespace skald::server {
 namespace {
-
-struct Endpoint {
-  std::string_view method;
-  std::vector<std::string_view> path;
-  void (*handler)(const Routed&);
-};
-
-const std::vector<Endpoint>& endpoints() {
-  static const std::vector<Endpoint> all{
-      {"POST", {"v1", "messages"}, postMessages},
-      {"POST", {"v1", "work"}, postWork},
-      {"GET", {"v1", "sagas", "*", "instances"}, listInstances},
-      {"GET", {"v1", "sagas", "*", "instances", "*"}, getInstance},
-      {"GET", {"v1", "sagas", "*", "instances", "*", "history"}, getHistory},
-      {"POST", {"v1", "sagas", "*", "instances", "*", "repair"}, postRepair},
-      {"GET", {"v1", "manual-work"}, listManualWork},
-      {"GET", {"v1", "events"}, getEvents},
-      {"GET", {"v1", "dead-letters"}, listDeadLetters},
-      {"GET", {"v1", "dead-letters", "*"}, getDeadLetter},
-      {"DELETE", {"v1", "dead-letters", "*"}, discardDeadLetter},
-      {"POST", {"v1", "dead-letters", "*", "replay"}, replayDeadLetter},
-      {"GET", {"v1", "definitions"}, listDefinitions},
-      {"GET", {"healthz"}, getHealth},
-      {"GET", {"metrics"}, getMetrics},
-  };
-  return all;
-}
-
-bool matchesPath(const Endpoint& endpoint, const Target& target) {
-  return std::ranges::equal(endpoint.path, target.segments, [](std::string_view part, std::string_view segment) {
-    return part == "*" || part == segment;
-  });
-}
-
-std::vector<std::string> argumentsOf(const Endpoint& endpoint, const Target& target) {
-  std::vector<std::string> arguments;
-  for (std::size_t i = 0; i < endpoint.path.size(); ++i) {
-    if (endpoint.path[i] == "*") arguments.push_back(target.segments[i]);
-  }
-  return arguments;
-}
 
 Response noRoute(const Request& request, const std::vector<std::string_view>& allowed) {
   if (allowed.empty()) return problemResponse({"unknown_route", fmt::format("there is nothing at {}", request.target)});
@@ -91,12 +51,13 @@ void Api::handle(Request& request, Exchange& exchange) {
 void Api::dispatch(Request& request, Exchange& exchange) {
   const Target target = Target::parse(request.target).value();
   std::vector<std::string_view> allowed;
-  for (const Endpoint& endpoint : endpoints()) {
-    if (!matchesPath(endpoint, target)) continue;
-    if (endpoint.method == request.method) {
-      return endpoint.handler({host_, streams_, request, target, argumentsOf(endpoint, target), exchange});
+  for (const Route& route : routeTable()) {
+    if (!route.matches(target.segments)) continue;
+    if (route.method == request.method) {
+      return route.handler(
+          {host_, streams_, request, target, route.argumentsIn(target.segments), exchange, anonymous_});
     }
-    allowed.push_back(endpoint.method);
+    allowed.push_back(route.method);
   }
   exchange.respond(noRoute(request, allowed));
 }

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "runtime/host/engine_host.hpp"
+#include "runtime/server/access/caller.hpp"
 #include "runtime/server/api/event_streams.hpp"
 #include "runtime/server/http/exchange.hpp"
 
@@ -22,6 +23,7 @@ class Api final : public Application {
 
   EngineHost& host_;
   EventStreams streams_;
+  const Caller anonymous_{"anonymous", {Role::Operate}};
   std::string lastGoodHost_;
 };
 

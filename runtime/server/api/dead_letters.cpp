@@ -41,7 +41,7 @@ void getDeadLetter(const Routed& routed) {
 }
 
 void replayDeadLetter(const Routed& routed) {
-  routed.host.engine().replay(routed.arguments.at(0), anonymousActor, readReplay(routed.request.body),
+  routed.host.engine().replay(routed.arguments.at(0), routed.caller.actor, readReplay(routed.request.body),
                               answering<Receipt>(routed.exchange, receiptResponse));
 }
 

@@ -164,7 +164,7 @@ void getHistory(const Routed& routed) {
 
 void postRepair(const Routed& routed) {
   Repair repair = readRepair(routed.request.body);
-  repair.actor = anonymousActor;
+  repair.actor = routed.caller.actor;
   const bool isConditional = !routed.request.ifMatch.empty() && routed.request.ifMatch != "*";
   if (isConditional) repair.revision = revisionInTag(routed.request.ifMatch);
   routed.host.engine().repair(

@@ -17,7 +17,8 @@ constexpr Duration longestTimeout = std::chrono::hours{1};
 /// of them the whole is a problem, as nobody knows whether that one was stored.
 class Submission {
  public:
-  static void start(EngineHost& host, std::vector<Incoming> items, Wait wait, Callback<std::vector<Receipt>> done) {
+  static void start(const Routed& routed, std::vector<Incoming> items, Wait wait, Callback<std::vector<Receipt>> done) {
+    EngineHost& host = routed.host;
     const auto self = std::make_shared<Submission>(host, items.size(), std::move(done));
     for (std::size_t index = 0; index < items.size(); ++index) {
       Message& message = items[index].message;
@@ -26,7 +27,7 @@ class Submission {
         self->note(index, std::move(*items[index].problem));
         continue;
       }
-      message.actor = anonymousActor;
+      message.actor = routed.caller.actor;
       host.engine().submit(std::move(message), wait,
                            [self, index](Result<Receipt> result) { self->note(index, std::move(result)); });
     }
@@ -90,7 +91,7 @@ Response batchResponse(const std::vector<Receipt>& receipts) {
 
 void submitOne(const Routed& routed, Incoming incoming, Wait wait) {
   if (incoming.problem) throw Refused{*incoming.problem};
-  incoming.message.actor = anonymousActor;
+  incoming.message.actor = routed.caller.actor;
   routed.host.engine().submit(
       std::move(incoming.message), wait,
       answering<Receipt>(routed.exchange, [&counters = routed.host.monitor().counters()](const Receipt& receipt) {
@@ -144,7 +145,7 @@ void postMessages(const Routed& routed) {
   MessagesBody body = readMessages(routed.request.body, declaredAsLines);
   fillFromHeaders(routed.request, body);
   if (!body.isBatch) return submitOne(routed, std::move(body.items.front()), wait);
-  Submission::start(routed.host, std::move(body.items), wait,
+  Submission::start(routed, std::move(body.items), wait,
                     answering<std::vector<Receipt>>(routed.exchange, batchResponse));
 }
 
@@ -158,7 +159,7 @@ void postWork(const Routed& routed) {
   for (std::string& id : body.extend) {
     if (!engine.extend(id, body.request.lease)) handover.expired->push_back(std::move(id));
   }
-  Submission::start(routed.host, std::move(body.results), {},
+  Submission::start(routed, std::move(body.results), {},
                     [&engine, &exchange = routed.exchange, request = std::move(body.request),
                      handover = std::move(handover)](Result<std::vector<Receipt>> results) mutable {
                       if (!results) return exchange.respond(problemResponse(results.problem()));

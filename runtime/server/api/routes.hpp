@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "runtime/host/engine_host.hpp"
+#include "runtime/server/access/caller.hpp"
 #include "runtime/server/http/exchange.hpp"
 #include "runtime/server/http/target.hpp"
 
@@ -11,17 +12,15 @@ namespace skald::server {
 
 class EventStreams;
 
-/// Until there are access tokens, every caller is this one.
-inline constexpr const char* anonymousActor = "anonymous";
-
-/// A request that has found its route. Only the host and the exchange outlive the handler's call.
+/// A request that has found its route. Only the host, the exchange and the caller outlive the handler's call.
 struct Routed {
   EngineHost& host;
   EventStreams& streams;
   Request& request;
   const Target& target;
-  std::vector<std::string> arguments;  // the segments that stand for a `*`
+  std::vector<std::string> arguments;  // the segments that stand for a `{name}`
   Exchange& exchange;
+  const Caller& caller;  // has the role that the route needs
 
   /// From `limit` and `after`. Refuses parameters other than those and `others`.
   [[nodiscard]] PageRequest page(const std::vector<std::string_view>& others = {}) const;

@@ -1,0 +1,52 @@
+#include "runtime/server/api/route_table.hpp"
+
+#include <algorithm>
+
+#include "runtime/server/api/routes.hpp"
+
+namespace skald::server {
+
+const std::vector<Route>& routeTable() {
+  using enum Role;
+  static const std::vector<Route> all{
+      {"POST", "/v1/messages", SendOrWork, postMessages},
+      {"POST", "/v1/work", Role::Work, postWork},
+      {"GET", "/v1/sagas/{saga}/instances", Read, listInstances},
+      {"GET", "/v1/sagas/{saga}/instances/{key}", Read, getInstance},
+      {"GET", "/v1/sagas/{saga}/instances/{key}/history", Read, getHistory},
+      {"POST", "/v1/sagas/{saga}/instances/{key}/repair", Operate, postRepair},
+      {"GET", "/v1/manual-work", Read, listManualWork},
+      {"GET", "/v1/events", Read, getEvents},
+      {"GET", "/v1/dead-letters", Read, listDeadLetters},
+      {"GET", "/v1/dead-letters/{id}", Read, getDeadLetter},
+      {"DELETE", "/v1/dead-letters/{id}", Operate, discardDeadLetter},
+      {"POST", "/v1/dead-letters/{id}/replay", Operate, replayDeadLetter},
+      {"GET", "/v1/definitions", Read, listDefinitions},
+      {"GET", "/healthz", Anyone, getHealth},
+      {"GET", "/metrics", Read, getMetrics},
+  };
+  return all;
+}
+
+Route::Route(std::string_view method, std::string_view path, Role role, Handler handler)
+    : method{method}, path{path}, role{role}, handler{handler} {
+  for (std::string_view rest = path; !rest.empty(); rest.remove_prefix(segments.back().size() + 1)) {
+    segments.push_back(rest.substr(1, rest.find('/', 1) - 1));
+  }
+}
+
+bool Route::matches(const std::vector<std::string>& target) const {
+  return std::ranges::equal(segments, target, [](std::string_view part, std::string_view segment) {
+    return part.starts_with('{') || part == segment;
+  });
+}
+
+std::vector<std::string> Route::argumentsIn(const std::vector<std::string>& target) const {
+  std::vector<std::string> arguments;
+  for (std::size_t i = 0; i < segments.size(); ++i) {
+    if (segments[i].starts_with('{')) arguments.push_back(target[i]);
+  }
+  return arguments;
+}
+
+}  // namespace skald::server

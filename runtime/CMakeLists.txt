@@ -15,7 +15,13 @@ skald_library(skald_sqlite store/sqlite PUBLIC skald_core PRIVATE SQLite::SQLite
 find_package(spdlog REQUIRED)
 skald_library(skald_host host PUBLIC skald_engine PRIVATE skald_sqlite spdlog::spdlog Threads::Threads)
 
+find_package(OpenSSL REQUIRED)
+skald_library(skald_transport transport PUBLIC skald_core PRIVATE Boost::url OpenSSL::SSL Threads::Threads)
+
+find_package(tomlplusplus REQUIRED)
+skald_library(skald_config config PUBLIC skald_transport PRIVATE tomlplusplus::tomlplusplus)
+
 find_package(nlohmann_json REQUIRED)
 skald_library(skald_server server
-  PUBLIC skald_host
+  PUBLIC skald_config skald_host
   PRIVATE Boost::url simdjson::simdjson nlohmann_json::nlohmann_json Threads::Threads)

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "runtime/config/config.hpp"
 #include "runtime/core/result.hpp"
 #include "runtime/core/versions.hpp"
 
@@ -13,6 +14,7 @@ struct ServeOptions {
   std::filesystem::path data = "skald-data";
   std::string listen = "127.0.0.1:7420";  // HOST:PORT on loopback; port 0 takes any free one
   std::vector<ProgramPointer> programs;   // hosted together with those that the data folder holds
+  Config config;
 };
 
 /// Hosts the sagas on SQLite behind the HTTP API until SIGINT or SIGTERM, then shuts down cleanly. Once it is ready it

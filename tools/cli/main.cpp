@@ -241,6 +241,7 @@ class CommandLine {
     app.add_option("--listen", options.listen, "A loopback address; port 0 takes a free one")
         ->type_name("HOST:PORT")
         ->capture_default_str();
+    app.add_option("--config", options.config, "A TOML file of settings")->check(notEmpty())->type_name("FILE");
     app.footer(examples({"skald run order.saga", "skald run order.skb --data /var/lib/skald --listen 127.0.0.1:8000"}));
   }
 

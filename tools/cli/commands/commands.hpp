@@ -59,6 +59,7 @@ struct RunOptions {
   std::vector<std::string> paths;
   std::string data = "./skald-data";
   std::string listen = "127.0.0.1:7420";
+  std::string config;
 };
 Exit run(const RunOptions& options);
 

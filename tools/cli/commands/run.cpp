@@ -34,6 +34,7 @@ std::vector<Program> loadBytecode(const std::string& path) {
 
 Exit run(const RunOptions& options) {
   server::ServeOptions serving{.data = options.data, .listen = options.listen};
+  if (!options.config.empty()) serving.config = loadConfig(options.config).value();
   const auto host = [&](std::vector<Program> programs) {
     for (Program& program : programs) serving.programs.push_back(std::make_shared<const Program>(std::move(program)));
   };

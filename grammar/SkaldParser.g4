@@ -173,18 +173,22 @@ string: OPEN_QUOTE (TEXT | ESCAPE | OPEN_HOLE expression '}')* CLOSE_QUOTE;
 
 testDeclaration: 'test' string testBody;
 testBody: '{' testStep* '}';
-testStep: givenStep | timeStep | expectStep | operatorStep | letStatement;
+testStep: givenStep | timeStep | expectStep | operatorStep | transitStep | letStatement;
 
 givenStep
-  : 'given' (message (actor answered? | answered actor?)? | form = ('ok' | 'transient' | 'permanent') message | form = 'again')
+  : 'given' (message (actor answered? | answered actor?)? | form = ('ok' | 'transient' | 'permanent') message pick? | form = 'again')
   ;
 actor: 'as' expression;
-answered: 'for' message;
+answered: 'for' message pick?;
+pick: '[' INTEGER ']';
+transitStep: 'hold' 'reply'? message pick? | 'release';
 timeStep: ('advance' | 'clock') expression;
 expectStep
   : 'expect' (outcome | 'no' instance | instance status? ('in' UPPER_NAME status?)? fieldValues?
-             | count = (INTEGER | 'no')? ('dead' ('letter' | 'letters'))? message)
+             | count = (INTEGER | 'no')? ('dead' ('letter' | 'letters'))? message
+             | 'no' flaw)
   ;
+flaw: LOWER_NAME LOWER_NAME | 'dead' LOWER_NAME;
 outcome: 'applied' | 'duplicate' | 'deferred' | 'ignored' | 'rejected';
 status: 'running' | 'stuck' | 'compensating' | 'paused';
 instance: UPPER_NAME '(' expression ')';
@@ -219,5 +223,5 @@ name
   | 'resume' | 'retry' | 'returns' | 'reusable' | 'running' | 'saga' | 'send' | 'sends' | 'service' | 'set'
   | 'settled' | 'skip' | 'start' | 'starts' | 'state' | 'stuck' | 'succeeded' | 'success' | 'terminate' | 'test'
   | 'to' | 'transient' | 'type' | 'undo' | 'undone' | 'unique' | 'until' | 'version' | 'wait' | 'when' | 'with'
-  | 'within'
+  | 'hold' | 'release' | 'within'
   ;

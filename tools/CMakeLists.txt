@@ -4,9 +4,11 @@ skald_library(skald_client client PUBLIC fmt::fmt PRIVATE Boost::url Threads::Th
 
 find_package(nlohmann_json REQUIRED)
 find_package(pugixml REQUIRED)
+skald_library(skald_search verify/search PUBLIC skald_engine skald_compiler PRIVATE Threads::Threads)
 skald_library(skald_scenario scenario
   PUBLIC skald_core skald_compiler
-  PRIVATE skald_sim nlohmann_json::nlohmann_json pugixml::pugixml)
+  PRIVATE skald_search skald_sim nlohmann_json::nlohmann_json pugixml::pugixml)
+skald_library(skald_verify verify/report PUBLIC skald_scenario skald_search PRIVATE nlohmann_json::nlohmann_json)
 
 find_package(CLI11 REQUIRED)
 skald_find_sources(cli_sources cli)
@@ -15,7 +17,7 @@ skald_configure(skald)
 set_target_properties(skald PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${skald_BINARY_DIR})
 target_compile_definitions(skald PRIVATE SKALD_VERSION="${skald_VERSION}")
 target_link_libraries(skald PRIVATE
-  skald_client skald_compiler skald_scenario skald_server
+  skald_client skald_compiler skald_scenario skald_server skald_verify
   CLI11::CLI11 nlohmann_json::nlohmann_json ${UTF8PROC_LIBRARY})
 
 if(SKALD_BUILD_TESTS)

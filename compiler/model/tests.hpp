@@ -1,7 +1,9 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -20,6 +22,7 @@ struct FieldValue {
 struct Pattern {
   MessageId message;
   std::vector<FieldValue> fields;
+  std::optional<std::uint32_t> pick;  ///< `[n]`: which of the messages that fit, from 0.
 };
 
 /// `Order("o-1")`: the highest version of that name that the test sees.
@@ -40,6 +43,12 @@ struct GivenResult {
   Pattern call;
 };
 struct GivenAgain {};
+/// Keeps the next message between sagas that fits from arriving, or with `reply` the next answer to such a command.
+struct Hold {
+  Pattern pattern;
+  bool reply = false;
+};
+struct Release {};
 struct Advance {
   ExprId duration;
 };
@@ -64,6 +73,14 @@ struct ExpectOutcome {
   ExpectedOutcome outcome;
 };
 
+/// What `verify` looks for.
+enum class Flaw : std::uint8_t { FailedStep, LeftoverEffect, RepeatedEffect, UnansweredCaller, LostMessage, DeadEnd };
+inline constexpr std::array<std::string_view, 6> flawNames{"failed step",       "leftover effect", "repeated effect",
+                                                           "unanswered caller", "lost message",    "dead end"};
+struct ExpectNoFlaw {
+  Flaw flaw;
+};
+
 enum class OperatorVerb : std::uint8_t { Retry, Skip, Pause, Resume, Terminate, Goto, Compensate, Set };
 struct Operate {
   OperatorVerb verb;
@@ -79,7 +96,7 @@ struct Replay {
 struct TestStep {
   Span span;
   std::variant<GivenMessage, GivenResult, GivenAgain, Advance, SetClock, ExpectMessages, ExpectInstance, ExpectOutcome,
-               Operate, Replay>
+               Operate, Replay, Hold, Release, ExpectNoFlaw>
       node;
 };
 

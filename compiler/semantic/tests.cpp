@@ -1,5 +1,9 @@
 #include "compiler/semantic/tests.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+
 #include "compiler/semantic/expressions.hpp"
 
 namespace skald::compiler::semantic {
@@ -38,8 +42,12 @@ class TestChecker {
   std::optional<model::Pattern> pattern(const ast::Expr& syntax) {
     return pattern(syntax, declarations_.message(syntax.name));
   }
-  std::optional<model::Pattern> command(const ast::Expr& syntax, std::string_view usedBy) {
-    return pattern(syntax, declarations_.message(syntax.name, MessageKind::Command, usedBy));
+  std::optional<model::Pattern> command(const ast::Expr& syntax, std::string_view usedBy,
+                                        std::optional<std::uint32_t> pick) {
+    std::optional<model::Pattern> checked =
+        pattern(syntax, declarations_.message(syntax.name, MessageKind::Command, usedBy));
+    if (checked) checked->pick = pick;
+    return checked;
   }
 
   const TestedSaga* findSaga(const ast::Name& name) {
@@ -78,7 +86,7 @@ class TestChecker {
     model::GivenMessage checked{*message,
                                 expressions_->record(given.message, workspace_.model.messages[*message].record)};
     if (given.actor) checked.actor = expressions_->check(*given.actor, stringType);
-    if (given.answers) checked.answers = command(*given.answers, "for");
+    if (given.answers) checked.answers = command(*given.answers, "for", given.pick);
     if (!checked.answers) return checked;
     const model::Message& asked = workspace_.model.messages[checked.answers->message];
     if (std::ranges::count(asked.returns, *message) + std::ranges::count(asked.rejects, *message) == 0) {
@@ -91,7 +99,8 @@ class TestChecker {
   Node check(const ast::GivenResult& given) {
     hasInput_ = true;
     constexpr std::array<std::string_view, 3> words{"given ok", "given transient", "given permanent"};
-    std::optional<model::Pattern> call = command(given.call, words.at(static_cast<std::size_t>(given.result)));
+    std::optional<model::Pattern> call =
+        command(given.call, words.at(static_cast<std::size_t>(given.result)), given.pick);
     return call ? Node{model::GivenResult{given.result, std::move(*call)}} : std::nullopt;
   }
 
@@ -103,6 +112,25 @@ class TestChecker {
   Node check(const model::ExpectOutcome& expectation) {
     requireInput();
     return expectation;
+  }
+
+  Node check(const ast::Hold& hold) {
+    std::optional<model::Pattern> wanted = hold.reply ? command(hold.pattern, "hold reply", {}) : pattern(hold.pattern);
+    if (!wanted) return std::nullopt;
+    wanted->pick = hold.pick;
+    return model::Hold{std::move(*wanted), hold.reply};
+  }
+
+  static Node check(const model::Release& release) { return release; }
+
+  Node check(const ast::ExpectNoFlaw& expectation) {
+    const auto* known = std::ranges::find(model::flawNames, expectation.flaw.text);
+    if (known != model::flawNames.end()) {
+      return model::ExpectNoFlaw{static_cast<model::Flaw>(known - model::flawNames.begin())};
+    }
+    workspace_.error(Code::NotAllowedHere, expectation.flaw.span, "a test cannot look for `{}`", expectation.flaw.text)
+        .help = fmt::format("it can expect no {}", fmt::join(model::flawNames, ", no "));
+    return std::nullopt;
   }
 
   Node check(const ast::MoveClock& move) {

@@ -271,10 +271,20 @@ struct GivenMessage {
   Expr message;
   std::optional<Expr> actor;
   std::optional<Expr> answers;
+  std::optional<std::uint32_t> pick;
 };
 struct GivenResult {
   model::CallResult result;
   Expr call;
+  std::optional<std::uint32_t> pick;
+};
+struct Hold {
+  Expr pattern;
+  bool reply = false;
+  std::optional<std::uint32_t> pick;
+};
+struct ExpectNoFlaw {
+  Name flaw;
 };
 struct MoveClock {
   bool absolute = false;
@@ -303,7 +313,7 @@ struct Replay {
 struct TestStep {
   Span span;
   std::variant<GivenMessage, GivenResult, model::GivenAgain, MoveClock, ExpectMessages, ExpectInstance,
-               model::ExpectOutcome, Operate, Replay, Let>
+               model::ExpectOutcome, Operate, Replay, Let, Hold, model::Release, ExpectNoFlaw>
       node;
 };
 struct Test {

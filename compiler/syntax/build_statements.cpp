@@ -100,6 +100,8 @@ ast::Test Builder::test(Grammar::TestDeclarationContext* context) {
       built.steps.push_back(expect(expectation));
     } else if (auto* operation = step->operatorStep()) {
       built.steps.push_back(operate(operation));
+    } else if (auto* control = step->transitStep()) {
+      built.steps.push_back(transit(control));
     } else if (auto* time = step->timeStep()) {
       const bool absolute = time->getStart()->getType() == Grammar::CLOCK;
       built.steps.push_back({spanOf(step), ast::MoveClock{absolute, expression(time->expression())}});
@@ -116,11 +118,25 @@ ast::TestStep Builder::given(Grammar::GivenStepContext* context) {
   if (context->form != nullptr) {
     const auto result =
         chosenBy<model::CallResult>(context->form, {Grammar::OK, Grammar::TRANSIENT, Grammar::PERMANENT});
-    return {span, ast::GivenResult{result, message(context->message())}};
+    return {span, ast::GivenResult{result, message(context->message()), pick(context->pick())}};
   }
   ast::GivenMessage input{.message = message(context->message()), .actor = expressionIn(context->actor())};
-  if (auto* answered = context->answered()) input.answers = message(answered->message());
+  if (auto* answered = context->answered()) {
+    input.answers = message(answered->message());
+    input.pick = pick(answered->pick());
+  }
   return {span, std::move(input)};
+}
+
+std::optional<std::uint32_t> Builder::pick(Grammar::PickContext* context) {
+  if (context == nullptr) return std::nullopt;
+  return smallNumber(context->INTEGER()->getSymbol(), 0);
+}
+
+ast::TestStep Builder::transit(Grammar::TransitStepContext* context) {
+  if (context->message() == nullptr) return {spanOf(context), model::Release{}};
+  const bool reply = context->getToken(Grammar::REPLY, 0) != nullptr;
+  return {spanOf(context), ast::Hold{message(context->message()), reply, pick(context->pick())}};
 }
 
 ast::TestStep Builder::expect(Grammar::ExpectStepContext* context) {
@@ -129,6 +145,9 @@ ast::TestStep Builder::expect(Grammar::ExpectStepContext* context) {
     return {span, model::ExpectOutcome{chosenBy<model::ExpectedOutcome>(
                       outcome->getStart(),
                       {Grammar::APPLIED, Grammar::DUPLICATE, Grammar::DEFERRED, Grammar::IGNORED, Grammar::REJECTED})}};
+  }
+  if (auto* flaw = context->flaw()) {
+    return {span, ast::ExpectNoFlaw{{nameOf(flaw).text + ' ' + nameOf(flaw->getStop()).text, spanOf(flaw)}}};
   }
   const bool none = context->getToken(Grammar::NO, 0) != nullptr;
   if (auto* pattern = context->message()) {

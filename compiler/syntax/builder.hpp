@@ -71,6 +71,8 @@ class Builder {
   ast::Test test(Grammar::TestDeclarationContext* context);
   ast::TestStep given(Grammar::GivenStepContext* context);
   ast::TestStep expect(Grammar::ExpectStepContext* context);
+  ast::TestStep transit(Grammar::TransitStepContext* context);
+  std::optional<std::uint32_t> pick(Grammar::PickContext* context);
   ast::TestStep operate(Grammar::OperatorStepContext* context);
   ast::Instance instance(Grammar::InstanceContext* context);
 

@@ -1,21 +1,12 @@
 #include "runtime/engine/effects.hpp"
 
-#include <fmt/compile.h>
-
 #include "runtime/core/failure.hpp"
-#include "runtime/core/json.hpp"
 #include "runtime/core/mix.hpp"
+#include "runtime/engine/envelopes.hpp"
 #include "runtime/engine/lookups.hpp"
 
 namespace skald {
 namespace {
-
-/// The trace id in a W3C `traceparent`, or nothing if it has another form.
-std::string_view traceIdIn(std::string_view traceparent) {
-  constexpr std::size_t length = 55;
-  const std::string_view id = traceparent.size() == length ? traceparent.substr(3, 32) : std::string_view{};
-  return id.find_first_not_of("0123456789abcdef") == std::string_view::npos ? id : std::string_view{};
-}
 
 /// A message that is refused again at the same place keeps its dead letter's id.
 std::string deadLetterIdOf(const Address& address, const Message& message) {
@@ -42,39 +33,22 @@ class EffectRecorder {
   }
 
   void operator()(effect::Publish& event) {
-    if (auto message = encode(*event.program, event.event, event.data, event.number, event.cause.get())) {
+    const MessageType& type = event.program->messages[event.event];
+    if (auto message = guarded(type, event.number, [&] { return envelopes_.event(event); })) {
       publish(event.number, std::move(message));
     }
   }
 
   void operator()(effect::Respond& respond) {
-    const Response& response = respond.response;
-    if (respond.number != 0) {
-      auto answer = outgoing(response.type, respond.number, nullptr);
-      answer->causationId = answer->replyTo = respond.requestId;
-      if (!response.type.empty()) answer->data = response.data;
-      if (response.error) answer->error = CallError{*response.error};
-      enqueue({}, respond.number, std::move(answer));
-    }
+    if (respond.number != 0) enqueue({}, respond.number, envelopes_.answer(respond));
     workspace_.batch.notify(
         notice::Responded{instance_.serial, std::move(respond.requestId), std::move(respond.response)});
   }
 
   void operator()(effect::Fault& fault) {
-    const MessageType& type = fault.command.program->messages[fault.command.command];
-    auto command = fault.command.request.isNone() ? outgoing(type.wireName, fault.command.number, nullptr)
-                                                  : commandOf(fault.command);
+    auto command = commandOf(fault.command);
     if (!command) return;
-    auto event = outgoing("Fault", fault.number, command.get());
-    event->data.clear();
-    using Member = std::pair<std::string_view, std::string_view>;
-    for (const auto& [prefix, text] :
-         {Member{"{\"command\":", type.name}, Member{",\"id\":", command->id}, Member{",\"saga\":", row_.address.saga},
-          Member{",\"key\":", row_.address.key}, Member{",\"error\":", fault.problem.message}}) {
-      appendJsonString(event->data += prefix, text);
-    }
-    event->data += '}';
-    publish(fault.number, std::move(event));
+    publish(fault.number, envelopes_.faultEvent(fault, *command));
     const std::size_t weight = command->weight();
     std::string id = deadLetterIdOf(row_.address, *command);
     workspace_.batch.write(std::make_unique<DeadLetter>(
@@ -102,59 +76,28 @@ class EffectRecorder {
                           .actor = cause.actor,
                           .time = workspace_.now,
                           .reason = std::move(audit.reason),
-                          .traceId = causeTrace.empty() ? traceId() : std::string{causeTrace}});
+                          .traceId = causeTrace.empty() ? envelopes_.traceId() : std::string{causeTrace}});
   }
 
   void operator()(effect::Breach& breach) { workspace_.batch.notify(notice::Breached{row_.address, breach}); }
   void operator()(effect::Reached& reached) { workspace_.batch.notify(reached); }
 
  private:
-  /// A run continues the trace of the message that started it, or has one of its own.
-  const std::string& traceId() {
-    if (traceId_.empty()) traceId_ = traceIdIn(instance_.traceparent);
-    if (traceId_.empty()) {
-      const std::uint64_t bits = mix(mix(instance_.seed, UINT64_MAX - 1), instance_.run);
-      traceId_ = fmt::format(FMT_COMPILE("{:016x}{:016x}"), bits, mix(instance_.seed, bits));
-    }
-    return traceId_;
-  }
-
-  std::shared_ptr<Message> outgoing(std::string_view type, Number number, const Message* cause) {
-    auto message = std::make_shared<Message>();
-    const Uuid id = instance_.idOf(number);
-    message->type = type;
-    message->id = id.text();
-    message->saga = message->actor = sagaOf(row_.address);
-    message->key = row_.address.key;
-    message->time = workspace_.now;
-    message->conversationId = instance_.conversationId;
-    message->traceparent = fmt::format(FMT_COMPILE("00-{}-{:016x}-01"), traceId(), mix(id.high, id.low));
-    if (cause != nullptr) message->causationId = cause->id;
-    return message;
-  }
-
-  /// Null if the value is not of its type, which only damaged bytecode can bring about.
-  std::shared_ptr<Message> encode(const Program& program, MessageId type, const Value& data, Number number,
-                                  const Message* cause) {
-    auto message = outgoing(program.messages[type].wireName, number, cause);
+  /// Null if the value is not of its type.
+  template <class Make>
+  std::shared_ptr<Message> guarded(const MessageType& type, Number number, Make make) {
     try {
-      message->data.clear();
-      appendJson(message->data, program, program.messages[type].shape, data);
-      return message;
+      return make();
     } catch (const Failure& failure) {
-      message->data = "{}";
-      bury(workspace_, row_.address, *message, {"invalid_program", failure.what()});
+      bury(workspace_, row_.address, *envelopes_.blank(type.wireName, number, nullptr),
+           {"invalid_program", failure.what()});
       return nullptr;
     }
   }
 
   std::shared_ptr<Message> commandOf(const effect::Dispatch& dispatch) {
-    auto command = encode(*dispatch.program, dispatch.command, dispatch.request, dispatch.number, dispatch.cause.get());
-    if (!command) return nullptr;
-    command->attempt = dispatch.attempt;
-    if (dispatch.undoes != 0) command->undoes = instance_.idOf(dispatch.undoes).text();
-    command->undoesType = dispatch.undoesType;
-    return command;
+    return guarded(dispatch.program->messages[dispatch.command], dispatch.number,
+                   [&] { return envelopes_.command(dispatch); });
   }
 
   void enqueue(const std::string& queue, Number number, MessagePointer message) {
@@ -171,7 +114,7 @@ class EffectRecorder {
   Workspace& workspace_;
   Row& row_;
   const Instance& instance_;
-  std::string traceId_;
+  Envelopes envelopes_{row_.address, instance_, workspace_.now};
 };
 
 }  // namespace

@@ -154,6 +154,7 @@ class Engine::Parts {
   }
 
   void deliverToSaga(OutboxRow row) {
+    if (link.options.holdsBack && link.options.holdsBack(*row.message)) return;
     auto message = std::make_shared<Message>(*row.message);
     Callback<Receipt> done = [this, row](const Result<Receipt>& receipt) {
       outbox.deliveredToSaga(row.key, row.message->weight());

@@ -21,6 +21,8 @@ struct EngineOptions {
   std::function<void()> schedule;
   Observer* observer = nullptr;
   bool trace = false;
+  /// For tests: a message between sagas that this picks stays in the outbox until an engine next starts.
+  std::function<bool(const Message&)> holdsBack;
   /// After a start, the timeouts of instances with calls out wait until no answer to such a call has come for this
   /// long, or for a minute: the answers may only have been held up by the downtime.
   Duration quietAfterStart = std::chrono::seconds{3};

@@ -51,12 +51,14 @@ Result<T> Simulation::thenRestart(Result<T> result) {
 Result<> Simulation::startEngine() {
   engine_.reset();
   memory_.dropPending();
+  const auto holdsBack = [this](const Message& message) { return holdsBack_ && holdsBack_(message); };
   engine_ = std::make_unique<Engine>(options_.store != nullptr ? *options_.store : memory_,
                                      EngineOptions{.seed = mix(options_.seed, starts_++),
                                                    .clock = [this] { return now_; },
                                                    .schedule = [this] { runWanted_ = true; },
                                                    .observer = this,
                                                    .trace = options_.trace,
+                                                   .holdsBack = holdsBack,
                                                    .quietAfterStart = {},
                                                    .failuresNeedLease = false});
   return await<std::monostate>([&](Callback<> done) { engine_->start(programs_, std::move(done)); });

@@ -56,6 +56,8 @@ class Simulation final : private Observer {
   /// Stops at each timer on the way. The clock may also be set back.
   Result<> advanceTo(Instant time);
   void restart();
+  /// Leaves the messages between sagas that `choose` picks undelivered. It is asked again after each restart.
+  void holdBack(std::function<bool(const Message&)> choose) { holdsBack_ = std::move(choose); }
 
   [[nodiscard]] Instant now() const { return now_; }
   [[nodiscard]] Result<InstanceView> inspect(const Address& address);
@@ -80,6 +82,7 @@ class Simulation final : private Observer {
   std::vector<ProgramPointer> programs_;
   Options options_;
   Instant now_;
+  std::function<bool(const Message&)> holdsBack_;
   std::uint64_t starts_ = 0;
   bool runWanted_ = false;
   bool endless_ = false;

@@ -65,6 +65,19 @@ void addRequired(CLI::App& app, const std::string& name, std::string& value, con
   app.add_option(name, value, help)->required()->check(notEmpty())->type_name("");
 }
 
+void addNumber(CLI::App& app, const std::string& flag, std::uint32_t& value, std::uint32_t least, std::uint32_t most,
+               const std::string& help) {
+  const auto fits = [=](const std::string& text) {
+    const bool isNumber = !text.empty() && text.size() <= 10 && (text == "0" || text[0] != '0') &&
+                          text.find_first_not_of("0123456789") == std::string::npos;
+    return isNumber && std::stoull(text) >= least && std::stoull(text) <= most;
+  };
+  app.add_option(flag, value, help)
+      ->check(accepting(fits, fmt::format("a number from {} to {}", least, most)))
+      ->type_name("N")
+      ->capture_default_str();
+}
+
 void addClientOptions(CLI::App& app, ClientOptions& options) {
   app.add_option("--server", options.server, "The server; also from SKALD_SERVER")
       ->envname("SKALD_SERVER")
@@ -123,6 +136,7 @@ class CommandLine {
     addCheck();
     addExplain();
     addTest();
+    addVerify();
     addTable();
     addGraph();
     addCompile();
@@ -197,6 +211,25 @@ class CommandLine {
     app.add_option("--junit", options.junit, "Also write a JUnit XML report")->check(notEmpty())->type_name("FILE");
     app.add_flag("--json", options.json, "Print the report as JSON");
     app.footer(examples({"skald test order.saga --filter refund", "skald test sagas/ --coverage --junit report.xml"}));
+  }
+
+  void addVerify() {
+    auto [app, options] = add(root_, "verify", "Search every order of events for a bug", verifySagas);
+    addPaths(app, options.paths, "Source files or folders");
+    app.add_option("--saga", options.saga, "Only this saga, with its children")->check(notEmpty())->type_name("NAME");
+    verify::Bounds& bounds = options.bounds;
+    addNumber(app, "--mishaps", bounds.mishaps, 0, 100, "Faults, late answers and delays in one run");
+    addNumber(app, "--rounds", bounds.rounds, 1, 10'000, "Changes of a counter");
+    addNumber(app, "--items", bounds.items, 0, 100, "Items of a list in a message");
+    addNumber(app, "--waiting", bounds.waiting, 0, 100, "Deferred messages in one instance");
+    addNumber(app, "--instances", bounds.instances, 1, 100, "Instances, children included");
+    addNumber(app, "--values", bounds.values, 1, 10'000, "Combinations of field values in one message");
+    addNumber(app, "--depth", bounds.depth, 1, 1'000'000, "Inputs in one run");
+    addNumber(app, "--states", options.states, 1, 2'000'000'000, "The budget of states for each search");
+    addNumber(app, "--threads", options.threads, 0, 1024, "0 for one on each core");
+    app.add_flag("--json", options.json, "Print the report as JSON");
+    app.footer("Exits with 1 on a violation, and with 3 if the search could not be completed.\n\n" +
+               examples({"skald verify order.saga", "skald verify sagas/ --mishaps 3 --items 3"}));
   }
 
   void addTable() {

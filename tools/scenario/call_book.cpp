@@ -31,6 +31,15 @@ std::optional<CallBook::Pick> CallBook::pick(const Query& query, Simulation& sim
     if (isNew) sender->second = simulation.inspect(sender->first).value().instance;
     return sender->second.calls.find(senderOf(*Uuid::parse(command.id))->number);
   };
+  if (query.pick) {
+    std::uint32_t position = 0;
+    for (const Entry& entry : entries_) {
+      if (!query.fits(*entry.command) || position++ != *query.pick) continue;
+      const CallRecord* call = callOf(*entry.command);
+      return Pick{entry.command, call != nullptr ? call->attempt : 0};
+    }
+    return std::nullopt;
+  }
   std::optional<Pick> best;
   Standing bestStanding = Standing::Answered;
   for (Entry& entry : entries_) {

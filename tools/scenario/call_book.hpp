@@ -18,6 +18,7 @@ class CallBook {
     std::function<bool(const Message&)> fits;
     Answer answer = Answer::Success;
     bool answeredToo = false;
+    std::optional<std::uint32_t> pick;  ///< Just that one of those that fit, whatever has become of it.
   };
   struct Pick {
     MessagePointer command;

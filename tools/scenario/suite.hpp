@@ -16,6 +16,8 @@ class Suite {
   Suite(const compiler::Compilation& compilation, std::vector<const HostedSaga*> sagas,
         const std::vector<const model::Test*>& tests);
 
+  [[nodiscard]] const compiler::Compilation& compilation() const { return compilation_; }
+  [[nodiscard]] const std::vector<const HostedSaga*>& sagas() const { return sagas_; }
   [[nodiscard]] const model::Model& model() const { return compilation_.model; }
   [[nodiscard]] const compiler::Sources& sources() const { return compilation_.sources; }
   [[nodiscard]] std::vector<ProgramPointer> programs() const;

@@ -19,7 +19,7 @@ bool isLine(const model::TestStep& step) {
 }
 
 bool isExpectation(const model::TestStep& step) {
-  return isLine<model::ExpectMessages, model::ExpectInstance, model::ExpectOutcome>(step);
+  return isLine<model::ExpectMessages, model::ExpectInstance, model::ExpectOutcome, model::ExpectNoFlaw>(step);
 }
 
 /// Whether one of the `expect` lines that come next is about the outcome.
@@ -56,6 +56,9 @@ Repair::Action actionFor(model::OperatorVerb verb) {
 }  // namespace
 
 std::optional<TestFailure> TestRun::run(const model::Test& test) {
+  const auto flawLines = std::ranges::count_if(test.steps, isLine<model::ExpectNoFlaw>);
+  if (flawLines > 0) flaws_.emplace(suite_, simulation_);
+  lenient_ = flawLines > 0 && flawLines == std::ranges::count_if(test.steps, isExpectation);
   for (std::span remaining{test.steps}; !remaining.empty(); remaining = remaining.subspan(1)) {
     Mismatch mismatch;
     try {
@@ -85,8 +88,9 @@ void TestRun::perform(std::span<const model::TestStep> remaining) {
   catchUp();
   collectReplies();
   if (coverage_ != nullptr) coverage_->probe(suite_, simulation_, firstNew);
-  if (!isLine<model::Advance, model::SetClock>(current) && verdict_->outcome == Outcome::Rejected &&
-      !outcomeIsExpected(remaining.subspan(1))) {
+  if (flaws_) flaws_->catchUp();
+  if (lenient_ || isLine<model::Advance, model::SetClock, model::Hold, model::Release>(current)) return;
+  if (verdict_->outcome == Outcome::Rejected && !outcomeIsExpected(remaining.subspan(1))) {
     verdict_->hints.emplace_back("if that is right, write `expect rejected` after this line");
     throw Mismatch{"this was rejected: " + verdict_->reason, verdict_->hints};
   }
@@ -175,8 +179,10 @@ void TestRun::step(const model::GivenMessage& line) {
   };
   const CallBook::Query query{.fits = fits,
                               .answer = isSuccess ? CallBook::Answer::Success : CallBook::Answer::Rejection,
-                              .answeredToo = chosen.has_value()};
+                              .answeredToo = chosen.has_value(),
+                              .pick = line.answers ? line.answers->pick : std::nullopt};
   const std::optional<CallBook::Pick> call = calls_.pick(query, simulation_);
+  if (!call && isReply && lenient_) return timeline_.remark("passed over");
   if (call) message.replyTo = call->command->id;
   deliver(std::move(message));
   if (call || (!chosen && !isReply)) return;
@@ -196,7 +202,9 @@ void TestRun::step(const model::GivenResult& line) {
   const bool toFail = line.result != model::CallResult::Ok;
   const auto fits = [&](const Message& command) { return chosen.fits(command); };
   const std::optional<CallBook::Pick> call = calls_.pick(
-      {fits, toFail ? CallBook::Answer::Failure : CallBook::Answer::Success, chosen.namesFields()}, simulation_);
+      {fits, toFail ? CallBook::Answer::Failure : CallBook::Answer::Success, chosen.namesFields(), line.call.pick},
+      simulation_);
+  if (!call && lenient_) return timeline_.remark("passed over");
   if (!call) throw Mismatch{fmt::format("there is no {} to answer", chosen.text()), describeCalls(chosen)};
   Message answer{.replyTo = call->command->id};
   if (toFail) {
@@ -247,6 +255,21 @@ void TestRun::step(const model::ExpectMessages& line) {
 }
 
 void TestRun::step(const model::ExpectInstance& line) { expectInstance(suite_, simulation_, line); }
+
+void TestRun::step(const model::Hold& line) {
+  transit_.hold(pattern(line.pattern), line.reply, line.pattern.pick.value_or(0));
+}
+
+void TestRun::step(const model::Release& /*line*/) {
+  if (!transit_.release() && !lenient_) throw Mismatch{"no message is being held"};
+}
+
+void TestRun::step(const model::ExpectNoFlaw& line) {
+  if (const std::optional<std::string> found = flaws_->find(line.flaw, transit_.held())) {
+    throw Mismatch{
+        fmt::format("expected no {}, but {}", model::flawNames.at(static_cast<std::size_t>(line.flaw)), *found)};
+  }
+}
 
 void TestRun::step(const model::ExpectOutcome& line) {
   const Outcome wanted = outcomeFor(line.outcome);

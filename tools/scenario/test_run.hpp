@@ -6,8 +6,10 @@
 
 #include "tools/scenario/call_book.hpp"
 #include "tools/scenario/coverage.hpp"
+#include "tools/scenario/flaw_finder.hpp"
 #include "tools/scenario/mailbox.hpp"
 #include "tools/scenario/timeline.hpp"
+#include "tools/scenario/transit.hpp"
 
 namespace skald::scenario {
 
@@ -56,12 +58,19 @@ class TestRun {
   void step(const model::ExpectMessages& line);
   void step(const model::ExpectInstance& line);
   void step(const model::ExpectOutcome& line);
+  void step(const model::Hold& line);
+  void step(const model::Release& line);
+  void step(const model::ExpectNoFlaw& line);
 
   const Suite& suite_;
   Simulation& simulation_;
   Coverage* coverage_;
   Timeline timeline_;
   CallBook calls_;
+  Transit transit_{simulation_};
+  std::optional<FlawFinder> flaws_;
+  /// The test expects nothing but the absence of flaws, so a line that no longer applies after a fix is passed over.
+  bool lenient_ = false;
   Mailbox sent_{suite_, "sent"};
   Mailbox buried_{suite_, "kept as a dead letter"};
   std::vector<DeadLetter> replayable_;

@@ -5,10 +5,12 @@
 #include <string>
 #include <vector>
 
+#include "tools/verify/search/bounds.hpp"
+
 // A command prints its result and returns the exit status. It throws `Refused` when it cannot do its job.
 namespace skald::cli {
 
-enum class Exit : int { Success = 0, BadInput = 1, BadUsage = 2 };
+enum class Exit : int { Success = 0, BadInput = 1, BadUsage = 2, Undecided = 3 };
 
 [[nodiscard]] inline Exit exitOf(bool succeeded) { return succeeded ? Exit::Success : Exit::BadInput; }
 
@@ -33,6 +35,16 @@ struct TestOptions {
   bool json = false;
 };
 Exit test(const TestOptions& options);
+
+struct VerifyOptions {
+  std::vector<std::string> paths;
+  std::string saga;
+  verify::Bounds bounds;
+  std::uint32_t states = verify::usualStates;
+  std::uint32_t threads = 0;  ///< 0 for one on each core.
+  bool json = false;
+};
+Exit verifySagas(const VerifyOptions& options);
 
 struct CompileOptions {
   std::vector<std::string> paths;

@@ -6,6 +6,7 @@
 
 #include "tests/scenario/support.hpp"
 #include "tools/scenario/scenario.hpp"
+#include "tools/scenario/test_run.hpp"
 
 namespace skald::testing {
 namespace {
@@ -42,8 +43,26 @@ TEST_CASE("coverage names what no test reached") {
 }
 
 TEST_CASE("an illegal transition that is taken fails the run in every format") {
-  scenario::Report report = reportOn("coverage.saga", {.coverage = true});
-  report.coverage->front().illegalCells.front().verdict = scenario::IllegalCell::Verdict::Violated;
+  const compiler::Compilation compilation = compiled(textOfFile(reportsFolder / "coverage.saga"));
+  scenario::HostedSagas hosted{compilation, false};
+  const compiler::model::File& file = compilation.model.files.back();
+  scenario::HostedSaga saga = *hosted.of(file).value().at(0);
+  // The program drops a message that the source, and so the table, has no place for.
+  Program careless = *saga.program;
+  const MessageId cancelled =
+      careless.messages.idOf(*std::ranges::find(careless.messages, "Cancelled", &MessageType::name));
+  careless.states[rootState].items.push_back({ItemKind::Ignore, {cancelled}});
+  saga.program = std::make_shared<const Program>(std::move(careless));
+
+  const compiler::model::Test& test = compilation.model.tests.front();
+  const scenario::Suite suite{compilation, {&saga}, {&test}};
+  scenario::Coverage coverage{compilation};
+  coverage.include(suite, {&saga}, file.source);
+  const auto simulation = Simulation::make(suite.programs(), {}).value();
+  REQUIRE_FALSE(scenario::TestRun{suite, *simulation, &coverage}.run(test));
+
+  const scenario::Report report{.coverage = coverage.report()};
+  CHECK(scenario::renderText(report).find("FAIL Cancelled in Packing: its outcome was `ignored`") != std::string::npos);
   CHECK_FALSE(report.passed());
   CHECK(scenario::renderText(report).ends_with("An illegal transition was not rejected\n"));
   CHECK(nlohmann::json::parse(scenario::renderJson(report)).at("ok") == false);

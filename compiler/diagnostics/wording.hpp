@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "compiler/diagnostics/diagnostic.hpp"
+#include "runtime/core/spelling.hpp"
 
 namespace skald::compiler {
 
@@ -14,24 +15,12 @@ namespace skald::compiler {
 /// The error for a name that starts with the wrong letter case.
 [[nodiscard]] Diagnostic wrongCase(Span span, std::string_view name, bool wantsUpperCase);
 
-/// Finds the candidate that a misspelt name most likely stands for.
-class Suggestion {
+class Suggestion : public ClosestName {
  public:
-  explicit Suggestion(std::string_view written) : written_{written}, distance_{(written.size() + 2) / 3 + 1} {}
+  using ClosestName::ClosestName;
 
-  void consider(std::string_view candidate);
-  /// Chooses a name whatever its spelling.
-  void insistOn(std::string_view name) {
-    best_ = name;
-    distance_ = 0;
-  }
   /// If a candidate is close enough, makes it the help and the fix for `span`.
   void offer(Diagnostic& diagnostic, Span span) const;
-
- private:
-  std::string written_;
-  std::string best_;
-  std::size_t distance_;  ///< What a candidate must beat.
 };
 
 }  // namespace skald::compiler

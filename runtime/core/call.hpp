@@ -11,6 +11,9 @@ namespace skald {
 /// Numbers the messages that one instance sends, across all runs of its key.
 using Number = std::uint32_t;
 
+/// The attempt of a failure that names none, and comes while nobody has a lease on its call.
+inline constexpr std::uint32_t unleasedAttempt = UINT32_MAX;
+
 enum class CallRole : std::uint8_t { Call, Send, Undo };
 
 enum class Delivery : std::uint8_t {
@@ -45,6 +48,7 @@ struct CallRecord {
   Value request;
 
   Delivery delivery = Delivery::Stopped;
+  bool accepted = false;  // `Out`, but no longer in the outbox: its service will answer later
   std::uint32_t attempt = 0;
   std::uint32_t retries = 0;  // since it was made or last replayed
   Instant madeAt = never;
@@ -74,9 +78,9 @@ struct CallRecord {
 
 void members(auto& archive, Is<CallRecord> auto& call) {
   archive(call.role, call.version, call.command, call.site, call.owner, call.group, call.limit, call.request,
-          call.delivery, call.attempt, call.retries, call.madeAt, call.queuedAt, call.retryAt, call.expiresAt,
-          call.failures, call.succeeded, call.refused, call.faulted, call.open, call.taken, call.undo, call.undoOwed,
-          call.partner, call.captures, call.result, call.resultPosition);
+          call.delivery, call.accepted, call.attempt, call.retries, call.madeAt, call.queuedAt, call.retryAt,
+          call.expiresAt, call.failures, call.succeeded, call.refused, call.faulted, call.open, call.taken, call.undo,
+          call.undoOwed, call.partner, call.captures, call.result, call.resultPosition);
 }
 
 }  // namespace skald

@@ -28,6 +28,7 @@ struct Answer {
   MessagePointer message;
   Number call = 0;
   bool replayed = false;
+  bool onlyAccepts = false;  // the service has the message's `attempt`, and its real answer is still to come
 };
 
 /// Time has passed.

@@ -28,8 +28,10 @@ class EffectRecorder {
   }
 
   void operator()(effect::Withdraw& withdraw) {
+    const CallRecord* call = instance_.calls.find(withdraw.number);
     workspace_.batch.write(
-        OutboxRow{{withdraw.command->service, withdraw.queuedAt, instance_.serial, withdraw.number}});
+        OutboxRow{.key = {withdraw.command->service, withdraw.queuedAt, instance_.serial, withdraw.number},
+                  .answered = call == nullptr || call->succeeded || call->refused || call->accepted});
   }
 
   void operator()(effect::Publish& event) {
@@ -125,6 +127,15 @@ void recordEffects(Workspace& workspace, const RowPointer& row, Decision& decisi
   EffectRecorder recorder{workspace, *row};
   for (Effect& effect : decision.effects) std::visit(recorder, effect);
   decision.effects.clear();
+}
+
+void buryEvent(Workspace& workspace, DeadLetter letter) {
+  letter.kind = DeadLetter::Kind::Event;
+  letter.id = deadLetterIdOf({{}, letter.subscriber}, letter.message);
+  letter.address = {letter.message.saga, letter.message.key};
+  letter.time = workspace.now;
+  const std::size_t weight = letter.message.weight();
+  workspace.batch.write(std::make_unique<DeadLetter>(std::move(letter)), weight);
 }
 
 void bury(Workspace& workspace, Address address, const Message& message, Problem problem) {

@@ -9,5 +9,7 @@ void recordEffects(Workspace& workspace, const RowPointer& row, Decision& decisi
 
 /// Keeps a message that came in as a dead letter.
 void bury(Workspace& workspace, Address address, const Message& message, Problem problem);
+/// The letter has the event, its subscriber, the problem and the attempts.
+void buryEvent(Workspace& workspace, DeadLetter letter);
 
 }  // namespace skald

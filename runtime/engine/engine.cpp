@@ -5,8 +5,10 @@
 #include <set>
 
 #include "runtime/core/limits.hpp"
+#include "runtime/core/require.hpp"
 #include "runtime/core/value_text.hpp"
 #include "runtime/engine/definitions.hpp"
+#include "runtime/engine/effects.hpp"
 #include "runtime/engine/jobs/instance_jobs.hpp"
 #include "runtime/engine/jobs/submission.hpp"
 #include "runtime/engine/jobs/write_job.hpp"
@@ -41,9 +43,9 @@ Input answerOf(const Submission& submission, Number call) {
   return Answer{submission.message, call, submission.isReplay()};
 }
 Input resumptionOf(const Submission& submission, Number call) { return Resume{call, submission.message->actor}; }
-
-/// No attempt has this number.
-constexpr std::uint32_t staleAttempt = UINT32_MAX;
+Input acceptanceOf(const Submission& submission, Number call) {
+  return Answer{.message = submission.message, .call = call, .onlyAccepts = true};
+}
 
 }  // namespace
 
@@ -61,6 +63,9 @@ class Engine::Parts {
   Pipeline pipeline{workspace, outbox, alarmClock};
   bool draining = false;
   Instant sweepAt = never;
+  std::vector<FeedCursor> cursorsAtStart;
+  std::string feedEndAtStart;
+  std::map<std::string, Redeliver> subscribers;
 
   void shareStore() {
     workspace.cache.shareStore();
@@ -82,19 +87,47 @@ class Engine::Parts {
     pipeline.add(makeCallJob(std::move(submission), message.replyTo, answerOf));
   }
 
-  void takeAnswer(Submission submission) {
+  void takeAnswer(Submission submission, CallInput input = answerOf) {
     Message& answer = *submission.message;
     if (const auto call = senderOf(answer.replyTo)) {
       if (answer.error && answer.attempt == 0 && link.options.failuresNeedLease) {
         const std::uint32_t leased = outbox.leasedAttempt(*call);
-        answer.attempt = leased != 0 ? leased : staleAttempt;
+        answer.attempt = leased != 0 ? leased : unleasedAttempt;
       }
-      submission.done = [this, call, done = std::move(submission.done)](Result<Receipt> receipt) {
-        if (receipt) outbox.answered(*call);
+      const bool transient = answer.error && answer.error->transient;
+      submission.done = [this, call, transient, done = std::move(submission.done)](Result<Receipt> receipt) {
+        if (receipt) outbox.answered(*call, transient);
         done(std::move(receipt));
       };
     }
-    enqueue(std::move(submission));
+    pipeline.add(makeCallJob(std::move(submission), answer.replyTo, input));
+  }
+
+  Gate& gateOf(const std::string& service) {
+    Gate* gate = outbox.gateOf(service);
+    require(gate != nullptr, "the service is in the catalog");
+    return *gate;
+  }
+
+  void removeDeadLetter(const std::string& id, Callback<> done) {
+    auto remove = [id](Workspace& space) -> Result<> {
+      space.batch.write(RemovedDeadLetter{id});
+      return {};
+    };
+    pipeline.add(std::make_unique<WriteJob>(std::move(remove), std::move(done), false));
+  }
+
+  void replayEvent(const DeadLetter& letter, const Callback<Receipt>& done) {
+    const auto subscriber = subscribers.find(letter.subscriber);
+    if (subscriber == subscribers.end()) {
+      return done(Problem{"not_allowed", fmt::format("the subscriber {} is no longer configured", letter.subscriber)});
+    }
+    subscriber->second(letter, [this, id = letter.id, eventId = letter.message.id, done](const Result<>& delivered) {
+      if (!delivered) return done(delivered.problem());
+      removeDeadLetter(id, [eventId, done](const Result<>& removed) {
+        removed ? done(Receipt{.id = eventId}) : done(removed.problem());
+      });
+    });
   }
 
   /// `stored` are the definitions in the store, if the catalog does not have them yet.
@@ -176,6 +209,8 @@ void Engine::start(std::vector<ProgramPointer> programs, Callback<> done) {
     if (!opening) return done(opening.problem());
     auto stored = readDefinitions(opening->definitions);
     if (!stored) return done(stored.problem());
+    parts_->cursorsAtStart = opening->cursors;
+    parts_->feedEndAtStart = opening->feedEnd;
     if (opening->shared) parts_->shareStore();
     parts_->workspace.recovery.begin(parts_->link.now(), parts_->link.options.quietAfterStart);
     parts_->deploy(std::move(*stored), programs, done);
@@ -237,6 +272,10 @@ void Engine::replay(const std::string& deadLetterId, std::string actor, std::opt
                     Callback<Receipt> done) {
   auto use = [this, actor = std::move(actor), data = std::move(data)](DeadLetter letter,
                                                                       const Callback<Receipt>& replayed) {
+    if (letter.kind == DeadLetter::Kind::Event) {
+      if (data) return replayed(Problem{"not_allowed", "an event is delivered again with the data that it had"});
+      return parts_->replayEvent(letter, replayed);
+    }
     const bool isCall = letter.kind == DeadLetter::Kind::Command;
     if (isCall && data) return replayed(Problem{"not_allowed", "a call is delivered again with the data that it had"});
     auto message = std::make_shared<Message>(std::move(letter.message));
@@ -253,11 +292,7 @@ void Engine::replay(const std::string& deadLetterId, std::string actor, std::opt
 
 void Engine::discard(const std::string& deadLetterId, Callback<> done) {
   parts_->withDeadLetter(deadLetterId, std::move(done), [this](const DeadLetter& letter, const Callback<>& discarded) {
-    auto remove = [id = letter.id](Workspace& workspace) -> Result<> {
-      workspace.batch.write(RemovedDeadLetter{id});
-      return {};
-    };
-    parts_->pipeline.add(std::make_unique<WriteJob>(std::move(remove), discarded, false));
+    parts_->removeDeadLetter(letter.id, discarded);
   });
 }
 
@@ -267,6 +302,40 @@ Engine::Poll Engine::requestWork(const WorkRequest& request, Callback<std::vecto
 
 void Engine::cancel(Poll poll) { parts_->outbox.cancel(poll); }
 bool Engine::extend(const std::string& callId, Duration lease) { return parts_->outbox.extend(callId, lease); }
+
+void Engine::accept(const Message& command, Callback<Receipt> done) {
+  auto message =
+      std::make_shared<Message>(Message{.id = command.id, .replyTo = command.id, .attempt = command.attempt});
+  parts_->takeAnswer({.message = std::move(message), .done = std::move(done)}, acceptanceOf);
+}
+
+void Engine::limit(const std::string& service, const ServiceLimits& limits) {
+  parts_->gateOf(service).limits = limits;
+  parts_->link.requestRun();
+}
+
+const ServiceLimits& Engine::limitsOf(const std::string& service) const { return parts_->gateOf(service).limits; }
+
+void Engine::pauseService(const std::string& service, Duration pause) {
+  parts_->gateOf(service).pauseUntil(parts_->link.now() + pause);
+}
+
+std::optional<std::string> Engine::subscribe(const std::string& subscriber, Redeliver redeliver) {
+  parts_->subscribers[subscriber] = std::move(redeliver);
+  const auto found = std::ranges::find(parts_->cursorsAtStart, subscriber, &FeedCursor::subscriber);
+  return found == parts_->cursorsAtStart.end() ? std::nullopt : std::optional{found->after};
+}
+
+const std::string& Engine::feedEndAtStart() const { return parts_->feedEndAtStart; }
+
+void Engine::advance(FeedCursor cursor, std::vector<DeadLetter> refused, Callback<> done) {
+  auto write = [cursor = std::move(cursor), refused = std::move(refused)](Workspace& workspace) -> Result<> {
+    for (const DeadLetter& letter : refused) buryEvent(workspace, letter);
+    workspace.batch.write(std::make_unique<FeedCursor>(cursor));
+    return {};
+  };
+  parts_->pipeline.add(std::make_unique<WriteJob>(std::move(write), std::move(done), false));
+}
 
 void Engine::drain() {
   parts_->draining = true;

@@ -10,6 +10,7 @@
 #include "runtime/core/input.hpp"
 #include "runtime/engine/catalog.hpp"
 #include "runtime/engine/observer.hpp"
+#include "runtime/engine/service_limits.hpp"
 #include "runtime/engine/store.hpp"
 
 namespace skald {
@@ -63,7 +64,8 @@ struct WorkRequest {
   std::vector<std::string> services;  // empty for all; refused only if none of them is known
   std::size_t max = 1;
   Duration wait{};
-  Duration lease{};  // zero for none: the work is neither handed out again nor holds its undo back
+  Duration lease{};     // zero for none: the work is neither handed out again nor holds its undo back
+  bool pushes = false;  // it asks for services that are `pushed`, not for the others
 };
 
 struct Work {
@@ -122,6 +124,23 @@ class Engine {
   void cancel(Poll poll);
   /// False if the call has no live lease.
   bool extend(const std::string& callId, Duration lease);
+  /// The command's service will answer later. Its lease ends, and this attempt is never handed out again.
+  void accept(const Message& command, Callback<Receipt> done);
+
+  // A service is named as in the catalog. These settings last as long as the engine.
+  void limit(const std::string& service, const ServiceLimits& limits);
+  [[nodiscard]] const ServiceLimits& limitsOf(const std::string& service) const;
+  /// Hands out none of the service's commands for so long.
+  void pauseService(const std::string& service, Duration pause);
+
+  /// Delivers the event of a dead letter again. A problem keeps the dead letter.
+  using Redeliver = std::function<void(const DeadLetter&, Callback<>)>;
+  /// Gives the cursor that the subscriber had when the engine started, if it had one.
+  std::optional<std::string> subscribe(const std::string& subscriber, Redeliver redeliver);
+  /// The cursor after the events that were stored before the engine started.
+  [[nodiscard]] const std::string& feedEndAtStart() const;
+  /// Stores the cursor, together with dead letters for the events before it that were refused. Safe to repeat.
+  void advance(FeedCursor cursor, std::vector<DeadLetter> refused, Callback<> done);
 
   /// For shutting down: ends every poll and wait, now and from now on, and starts no work of its own.
   void drain();

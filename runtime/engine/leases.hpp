@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "runtime/core/mix.hpp"
+#include "runtime/engine/gate.hpp"
 #include "runtime/engine/records.hpp"
 
 namespace skald {
@@ -18,6 +19,7 @@ namespace skald {
 /// A command that a worker has.
 struct Lease {
   MessagePointer command;
+  Gate* gate = nullptr;  // of its service
   Instant endsAt;
   bool withdrawn = false;        // its call no longer waits for this delivery, so running out is no failure
   std::vector<OutboxKey> undos;  // held back until the worker has answered or the lease has run out
@@ -26,9 +28,11 @@ struct Lease {
 /// Leases live in memory alone: after a restart, every command in the outbox is offered again.
 class Leases {
  public:
-  void grant(Sender call, MessagePointer command, Instant endsAt) {
+  void grant(Sender call, MessagePointer command, Gate& gate, Instant endsAt) {
     Lease& lease = leases_[call];
-    lease = {std::move(command), endsAt, false, std::move(lease.undos)};
+    if (lease.command) end(lease);
+    gate.leaseBegan(command->weight());
+    lease = {std::move(command), &gate, endsAt, false, std::move(lease.undos)};
     wakeAt_ = std::min(wakeAt_, endsAt);
   }
 
@@ -37,7 +41,11 @@ class Leases {
     return found == leases_.end() ? nullptr : &found->second;
   }
 
-  Lease take(Sender call) { return std::move(leases_.extract(call).mapped()); }
+  Lease take(Sender call) {
+    Lease lease = std::move(leases_.extract(call).mapped());
+    end(lease);
+    return lease;
+  }
 
   /// Nearly all leases end by an answer, so they are not kept in order, but swept now and then.
   std::vector<Lease> takeExpired(Instant now) {
@@ -50,6 +58,7 @@ class Leases {
         wakeAt_ = std::min(wakeAt_, std::max(entry.second.endsAt, now + leastBetweenSweeps));
         return false;
       }
+      end(entry.second);
       expired.push_back(entry.second);
       return true;
     });
@@ -62,6 +71,8 @@ class Leases {
   struct Hash {
     std::size_t operator()(Sender sender) const { return mix(sender.serial << 20U, sender.number); }
   };
+
+  static void end(const Lease& lease) { lease.gate->leaseEnded(lease.command->weight()); }
 
   std::unordered_map<Sender, Lease, Hash> leases_;
   Instant wakeAt_ = never;

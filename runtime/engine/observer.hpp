@@ -12,6 +12,7 @@ class Observer {
 
   virtual void committed(const Unit& /*unit*/) {}
   virtual void breached(const Address& /*address*/, const effect::Breach& /*breach*/) {}
+  virtual void breakerChanged(const std::string& /*service*/, bool /*isOpen*/) {}
   /// Only with `EngineOptions::trace`.
   virtual void reached(const effect::Reached& /*part*/) {}
   /// The store failed, or holds something unreadable. The engine tries again by itself.

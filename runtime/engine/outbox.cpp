@@ -45,7 +45,7 @@ void Outbox::stored(const Unit& unit) {
   for (const OutboxRow& row : unit.outbox) {
     Queue& queue = queueOf(row.key.queue);
     if (!row.message) {
-      withdraw(queue, row.key);
+      withdraw(queue, row);
     } else if (row.claimed) {
       admit(queue, row);
     } else {
@@ -77,13 +77,18 @@ void Outbox::admit(Queue& queue, OutboxRow row) {
   queue.bytes += weight;
 }
 
-void Outbox::withdraw(Queue& queue, const OutboxKey& key) {
+void Outbox::withdraw(Queue& queue, const OutboxRow& row) {
+  const OutboxKey& key = row.key;
   if (const auto ready = queue.ready.extract({key.queuedAt, key.serial, key.number})) {
     --queue.rows;
     queue.bytes -= ready.mapped()->weight();
   }
-  if (Lease* lease = leases_.find({key.serial, key.number})) lease->withdrawn = true;
   heldUndos_.erase(key);
+  if (row.answered) queue.gate.noteAnswer();
+  if (Lease* lease = leases_.find({key.serial, key.number})) {
+    lease->withdrawn = true;
+    if (row.answered) releaseUndos(leases_.take({key.serial, key.number}));
+  }
 }
 
 void Outbox::deliveredToSaga(const OutboxKey& key, std::size_t weight) {
@@ -143,7 +148,8 @@ Engine::Poll Outbox::poll(const WorkRequest& request, Callback<std::vector<Work>
     const bool named = std::ranges::any_of(request.services, [&, &service = name](const std::string& wanted) {
       return wanted == service || (!queues_.contains(wanted) && foldName(wanted) == foldName(service));
     });
-    if (!name.empty() && (named || request.services.empty())) poll.queues.push_back(&queue);
+    const bool allowed = !name.empty() && queue.gate.limits.pushed == request.pushes;
+    if (allowed && (named || request.services.empty())) poll.queues.push_back(&queue);
   }
   if (poll.queues.empty() && !request.services.empty()) {
     link_.answerLater(
@@ -178,9 +184,17 @@ std::uint32_t Outbox::leasedAttempt(Sender call) {
   return lease != nullptr && !lease->withdrawn ? lease->command->attempt : 0;
 }
 
-void Outbox::answered(Sender call) {
+void Outbox::answered(Sender call, bool failedTransiently) {
   const Lease* lease = leases_.find(call);
-  if (lease != nullptr && lease->withdrawn) releaseUndos(leases_.take(call));
+  if (lease == nullptr || !lease->withdrawn) return;
+  failedTransiently ? lease->gate->noteTransientFailure(call, link_.now()) : lease->gate->noteAnswer();
+  releaseUndos(leases_.take(call));
+  link_.requestRun();
+}
+
+Gate* Outbox::gateOf(std::string_view service) {
+  const auto found = queues_.find(service);
+  return found == queues_.end() ? nullptr : &found->second.gate;
 }
 
 void Outbox::releaseUndos(const Lease& lease) {
@@ -194,16 +208,18 @@ std::vector<Work> Outbox::take(const WaitingPoll& poll, Instant now) {
   for (std::size_t bytes = 0; work.size() < poll.max && bytes < mostBytesInMemory;) {
     Queue* oldest = nullptr;
     for (Queue* queue : poll.queues) {
-      if (queue->ready.empty()) continue;
+      if (queue->ready.empty() || queue->gate.opensAt() > now) continue;
       if (oldest == nullptr || queue->ready.begin()->first < oldest->ready.begin()->first) oldest = queue;
     }
     if (oldest == nullptr) break;
-    auto taken = oldest->ready.extract(oldest->ready.begin());
+    auto taken =
+        oldest->ready.extract(oldest->gate.probesNewest() ? std::prev(oldest->ready.end()) : oldest->ready.begin());
+    oldest->gate.pass(now);
     const auto [queuedAt, serial, number] = taken.key();
     --oldest->rows;
     oldest->bytes -= taken.mapped()->weight();
     bytes += taken.mapped()->weight();
-    if (poll.lease > Duration{}) leases_.grant({serial, number}, taken.mapped(), now + poll.lease);
+    if (poll.lease > Duration{}) leases_.grant({serial, number}, taken.mapped(), oldest->gate, now + poll.lease);
     work.push_back({oldest->name, std::move(taken.mapped())});
   }
   return work;
@@ -212,6 +228,14 @@ std::vector<Work> Outbox::take(const WaitingPoll& poll, Instant now) {
 /// "No work" must be true, so even a poll that will not wait hears from the store first.
 bool Outbox::awaitsStore(const WaitingPoll& poll) const {
   return synchronised_ ? std::ranges::any_of(poll.queues, &Queue::claiming) : reopenAt_ == never;
+}
+
+void Outbox::tendGates(Instant now) {
+  for (auto& [name, queue] : queues_) {
+    queue.gate.keepTime(now);
+    const bool broken = queue.gate.isBroken();
+    if (std::exchange(queue.reportedBroken, broken) != broken) link_.observer().breakerChanged(name, broken);
+  }
 }
 
 void Outbox::servePolls(Instant now) {
@@ -233,6 +257,7 @@ void Outbox::run(Instant now) {
   }
   if (reopenAt_ <= now && !draining_) reopen();
   claimBacklogs();
+  tendGates(now);
   servePolls(now);
   claimBacklogs();
 }
@@ -241,6 +266,9 @@ Instant Outbox::wakeAt() const {
   Instant earliest = std::min(leases_.wakeAt(), draining_ ? never : reopenAt_);
   for (const WaitingPoll& poll : polls_) {
     if (!awaitsStore(poll)) earliest = std::min(earliest, poll.deadline);
+    for (const Queue* queue : poll.queues) {
+      if (!queue->ready.empty()) earliest = std::min(earliest, queue->gate.opensAt());
+    }
   }
   return earliest;
 }

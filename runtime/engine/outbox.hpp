@@ -38,7 +38,9 @@ class Outbox {
   /// The attempt that a worker holds, or 0.
   [[nodiscard]] std::uint32_t leasedAttempt(Sender call);
   /// A worker's answer to the call is stored.
-  void answered(Sender call);
+  void answered(Sender call, bool failedTransiently);
+  /// Null if no hosted saga has called the service.
+  [[nodiscard]] Gate* gateOf(std::string_view service);
   void deliveredToSaga(const OutboxKey& key, std::size_t weight);
 
   void run(Instant now);
@@ -56,6 +58,8 @@ class Outbox {
     std::size_t promisedBytes = 0;
     bool backlog = true;  // the store may have unclaimed rows
     bool claiming = false;
+    Gate gate;
+    bool reportedBroken = false;
   };
   struct WaitingPoll {
     Engine::Poll id = 0;
@@ -68,13 +72,14 @@ class Outbox {
 
   Queue& queueOf(const std::string& name);
   void admit(Queue& queue, OutboxRow row);
-  void withdraw(Queue& queue, const OutboxKey& key);
+  void withdraw(Queue& queue, const OutboxRow& row);
   void releaseUndos(const Lease& lease);
   void reopen();
   void claim(Queue& queue);
   void claimBacklogs();
   [[nodiscard]] bool awaitsStore(const WaitingPoll& poll) const;
   std::vector<Work> take(const WaitingPoll& poll, Instant now);
+  void tendGates(Instant now);
   void servePolls(Instant now);
 
   StoreLink& link_;

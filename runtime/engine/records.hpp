@@ -89,10 +89,11 @@ struct OutboxRow {
   OutboxKey key;
   MessagePointer message;  // in a write, null removes the row if it is there; anything else inserts or replaces it
   bool claimed = false;    // in a write: the writer keeps it in memory, so `claim` must not return it
+  bool answered = false;   // in a removal: its service has answered or accepted it
 };
 
 struct DeadLetter {
-  enum class Kind : std::uint8_t { Incoming, Command };
+  enum class Kind : std::uint8_t { Incoming, Command, Event };
 
   std::string id;
   Kind kind = Kind::Incoming;
@@ -101,6 +102,13 @@ struct DeadLetter {
   Problem problem;
   Instant time;
   std::vector<Attempt> attempts;
+  std::string subscriber;  // who refused an event
+};
+
+/// How far a subscriber has come in the feed of events.
+struct FeedCursor {
+  std::string subscriber;
+  std::string after;
 };
 
 struct Definition {

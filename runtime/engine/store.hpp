@@ -36,6 +36,7 @@ struct Unit {
   std::vector<DeadLetter> deadLetters;          // after the removals; each replaces any with its id
   std::vector<std::string> removedDeadLetters;  // a conflict if one is not there
   std::vector<Definition> definitions;          // a conflict if one is there
+  std::vector<FeedCursor> cursors;              // each replaces its subscriber's
 };
 
 enum class CommitStatus : std::uint8_t {
@@ -69,6 +70,8 @@ struct DueInstances {
 struct Opening {
   bool shared = false;  // other engines use the store at the same time
   std::vector<Definition> definitions;
+  std::vector<FeedCursor> cursors;
+  std::string feedEnd;  // the cursor after the last event
 };
 
 /// A cursor is opaque, and empty for the start. One that the store did not give is the problem `invalid_cursor`.

@@ -34,6 +34,10 @@ void Monitor::breached(const Address& address, const effect::Breach& breach) {
              formatInstant(breach.dueAt));
 }
 
+void Monitor::breakerChanged(const std::string& service, bool isOpen) {
+  warn(fmt::format("breaker {} service={:?}", isOpen ? "opened" : "closed", service));
+}
+
 void Monitor::troubled(const Problem& problem) {
   ++counters_.storeErrors;
   if (mayRepeat()) log_->error("store trouble code={} detail={:?}", problem.code, problem.message);

@@ -28,6 +28,7 @@ class Monitor final : public Observer {
 
   void committed(const Unit& unit) override;
   void breached(const Address& address, const effect::Breach& breach) override;
+  void breakerChanged(const std::string& service, bool isOpen) override;
   void troubled(const Problem& problem) override;
 
  private:

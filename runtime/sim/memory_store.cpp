@@ -53,7 +53,11 @@ void MemoryStore::open(Callback<Opening> done) {
     for (const auto& [key, message] : content().outbox) {
       if (!database_->claimants.contains(key)) database_->unclaimed.insert(key);
     }
-    done(Opening{database_->connections > 1, content().definitions});
+    Opening opening{.shared = database_->connections > 1,
+                    .definitions = content().definitions,
+                    .feedEnd = std::to_string(content().events.size())};
+    for (const auto& [subscriber, after] : content().cursors) opening.cursors.push_back({subscriber, after});
+    done(std::move(opening));
   });
 }
 
@@ -169,6 +173,7 @@ void MemoryStore::write(const Unit& unit) {
     if (row.message) tables.outbox.emplace(row.key, row.message);
     if (row.message && !row.claimed) database_->unclaimed.insert(row.key);
   }
+  for (const FeedCursor& cursor : unit.cursors) tables.cursors[cursor.subscriber] = cursor.after;
   tables.events.insert(tables.events.end(), unit.events.begin(), unit.events.end());
   for (const std::string& id : unit.removedDeadLetters) tables.deadLetters[*findDeadLetter(id)].reset();
   for (const DeadLetter& letter : unit.deadLetters) {

@@ -28,6 +28,7 @@ class MemoryStore final : public Store {
     std::vector<MessagePointer> events;
     std::vector<std::optional<DeadLetter>> deadLetters;
     std::vector<Definition> definitions;
+    std::map<std::string, std::string> cursors;
     std::uint64_t lastSerial = 0;
   };
 

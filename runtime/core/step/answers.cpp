@@ -134,7 +134,8 @@ void failForGood(Turn& turn, Number number, Problem problem) {
 void receiveFailure(Turn& turn, Number number, const Message& message) {
   const CallRecord& known = *turn.instance.calls.find(number);
   const CallError& error = *message.error;
-  const bool current = known.delivery == Delivery::Out && (message.attempt == 0 || message.attempt == known.attempt);
+  const bool meansLatest = message.attempt == 0 || (known.accepted && message.attempt == unleasedAttempt);
+  const bool current = known.delivery == Delivery::Out && (meansLatest || message.attempt == known.attempt);
   if (!current && (error.transient || !known.isBeingDelivered())) {
     const bool counted = known.faulted || known.isBeingDelivered();
     turn.decision.outcome = counted ? Outcome::Duplicate : Outcome::Ignored;
@@ -154,6 +155,7 @@ void receiveFailure(Turn& turn, Number number, const Message& message) {
 
 void receive(Turn& turn, const Answer& answer) {
   turn.cause = answer.message;
+  if (answer.onlyAccepts) return noteAcceptance(turn, answer.call, answer.message->attempt);
   const CallRecord* call = turn.instance.calls.find(answer.call);
   if (call != nullptr && call->delivery != Delivery::Queued) {
     return answer.message->error ? receiveFailure(turn, answer.call, *answer.message)

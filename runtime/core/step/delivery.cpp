@@ -81,9 +81,22 @@ void deliverAgain(Turn& turn, Number number, CallRecord& call) {
 void stopDelivery(Turn& turn, Number number, CallRecord& call) {
   if (call.delivery == Delivery::Out) turn.emit(effect::Withdraw{&turn.commandOf(call), number, call.queuedAt});
   call.delivery = Delivery::Stopped;
+  call.accepted = false;
   call.queuedAt = never;
   setAlarm(turn, call.retryAt, {never, Alarm::Kind::Retry, number});
   setAlarm(turn, call.expiresAt, {never, Alarm::Kind::UndoExpiry, number});
+}
+
+void noteAcceptance(Turn& turn, Number number, std::uint32_t attempt) {
+  const CallRecord* known = turn.instance.calls.find(number);
+  if (known == nullptr || known->delivery != Delivery::Out || known->attempt != attempt || known->accepted) {
+    turn.decision.outcome = Outcome::Ignored;
+    return;
+  }
+  CallRecord& call = *editCall(turn, number);
+  call.accepted = true;
+  turn.emit(effect::Withdraw{&turn.commandOf(call), number, call.queuedAt});
+  turn.decision.changed = true;
 }
 
 bool retryAfterFailure(Turn& turn, Number number, CallRecord& call, const CallError& error) {

@@ -13,6 +13,8 @@ inline CallRecord* editCall(Turn& turn, Number number) { return turn.instance.ca
 void startDelivery(Turn& turn, Number number, CallRecord& call);
 void deliverAgain(Turn& turn, Number number, CallRecord& call);
 void stopDelivery(Turn& turn, Number number, CallRecord& call);
+/// Takes the command out of the outbox for good, while its call goes on waiting.
+void noteAcceptance(Turn& turn, Number number, std::uint32_t attempt);
 
 /// Notes a failed attempt, and arranges the next if the failure is transient and the policy has one left.
 [[nodiscard]] bool retryAfterFailure(Turn& turn, Number number, CallRecord& call, const CallError& error);

@@ -226,7 +226,8 @@ void writeEvent(JsonWriter& json, const std::pair<std::string, Message>& entry) 
 void writeDeadLetter(JsonWriter& json, const DeadLetter& letter) {
   json.object([&] {
     json.field("id", letter.id);
-    json.field("kind", wordFor(letter.kind, {"incoming", "command"}));
+    json.field("kind", wordFor(letter.kind, {"incoming", "command", "event"}));
+    json.fieldIfAny("subscriber", letter.subscriber);
     json.name("saga").valueOrNull(letter.address.saga);
     json.name("key").valueOrNull(letter.address.key);
     json.field("time", letter.time);

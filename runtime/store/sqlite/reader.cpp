@@ -165,7 +165,7 @@ DeadLetter Reader::deadLetterAt(std::uint64_t position) {
   DeadLetter letter;
   std::string_view details;
   row.read(letter.id, letter.address.saga, letter.address.key, letter.problem.code, letter.kind, letter.time, details);
-  Loader{details}(letter.message, letter.problem.message, letter.attempts);
+  Loader{details}(letter.message, letter.problem.message, letter.attempts, letter.subscriber);
   return letter;
 }
 

@@ -45,6 +45,7 @@ CREATE TABLE outbox_large(
   UNIQUE (queue, queued_at, serial, number));
 
 CREATE TABLE events(position INTEGER PRIMARY KEY, message BLOB);
+CREATE TABLE cursors(subscriber TEXT PRIMARY KEY, after TEXT) WITHOUT ROWID;
 
 CREATE TABLE dead_letters(
   position INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT UNIQUE, saga TEXT, key TEXT, type TEXT, code TEXT, kind INTEGER,

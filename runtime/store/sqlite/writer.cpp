@@ -24,6 +24,7 @@ Writer::Writer(const std::filesystem::path& file)
       release_{database_, "RELEASE unit"},
       undo_{database_, "ROLLBACK TO unit"},
       addEvent_{database_, "INSERT INTO events(message) VALUES (?)"},
+      putCursor_{database_, "INSERT OR REPLACE INTO cursors VALUES (?, ?)"},
       putLetter_{database_, "INSERT OR REPLACE INTO dead_letters VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)"},
       removeLetter_{database_, "DELETE FROM dead_letters WHERE id = ?"},
       addDefinition_{database_, "INSERT OR IGNORE INTO definitions VALUES (?, ?, ?, ?, ?)"} {
@@ -56,6 +57,12 @@ Opening Writer::open() {
       Definition& stored = opening.definitions.emplace_back();
       rows.read(stored.saga, stored.version, stored.fingerprint, stored.deployedAt, stored.bytecode);
     }
+    Statement cursors{database_, "SELECT subscriber, after FROM cursors"};
+    for (Rows rows = cursors.query(); rows.next();) {
+      FeedCursor& cursor = opening.cursors.emplace_back();
+      rows.read(cursor.subscriber, cursor.after);
+    }
+    opening.feedEnd = std::to_string(database_.number("SELECT max(position) FROM events"));
     // Being a write, this also syncs whatever a killed process left in the log.
     outbox_.renewEpoch();
     return opening;
@@ -114,9 +121,11 @@ CommitStatus Writer::write(const Unit& unit) {
   if (const CommitStatus status = instances_.write(unit.instances); status != CommitStatus::Ok) return status;
   for (const OutboxRow& row : unit.outbox) outbox_.write(row);
   for (const MessagePointer& event : unit.events) addEvent_.run(pack(buffer_, *event));
+  for (const FeedCursor& cursor : unit.cursors) putCursor_.run(cursor.subscriber, cursor.after);
   for (const DeadLetter& letter : unit.deadLetters) {
     putLetter_.run(letter.id, letter.address.saga, letter.address.key, letter.message.type, letter.problem.code,
-                   letter.kind, letter.time, pack(buffer_, letter.message, letter.problem.message, letter.attempts));
+                   letter.kind, letter.time,
+                   pack(buffer_, letter.message, letter.problem.message, letter.attempts, letter.subscriber));
   }
   return CommitStatus::Ok;
 }

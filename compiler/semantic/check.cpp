@@ -22,6 +22,7 @@ class UnitChecker {
       std::ranges::copy(sagasByFile_[visible], std::back_inserter(file.sagas));
     }
     std::ranges::sort(file.sagas);
+    refuseRepeatedVersions(file.sagas);
     model.files.push_back(std::move(file));
     checkChoreographies(workspace_, declarations_, unit.syntax.choreographies);
     checkTests(workspace_, declarations_, unit.syntax.tests);
@@ -29,22 +30,27 @@ class UnitChecker {
 
  private:
   model::SagaId addSaga(const ast::Saga& syntax) {
-    const auto [first, isNew] = versions_.try_emplace({syntax.name.text, syntax.version}, syntax.name.span);
-    if (!isNew) {
-      workspace_
-          .duplicate({fmt::format("{} version {}", syntax.name.text, syntax.version), syntax.name.span}, first->second)
-          .help = "give one of them another name or a higher `version`";
-    }
     declarations_.beginSaga(syntax);
     const model::SagaId id = workspace_.model.sagas.add(checkSaga(workspace_, declarations_, syntax));
     declarations_.endSaga(id);
     return id;
   }
 
+  /// Files that do not import each other may each have their own; only hosting them together is refused.
+  void refuseRepeatedVersions(const std::vector<model::SagaId>& sagas) {
+    std::map<std::pair<std::string, std::uint32_t>, Span> versions;
+    for (const model::SagaId id : sagas) {
+      const model::Saga& saga = workspace_.model.sagas[id];
+      const auto [first, isNew] = versions.try_emplace({saga.name, saga.version}, saga.span);
+      if (isNew) continue;
+      workspace_.duplicate({fmt::format("{} version {}", saga.name, saga.version), saga.span}, first->second).help =
+          "give one of them another name or a higher `version`";
+    }
+  }
+
   Workspace& workspace_;
   Declarations declarations_;
   std::map<FileId, std::vector<model::SagaId>> sagasByFile_;
-  std::map<std::pair<std::string, std::uint32_t>, Span> versions_;
 };
 
 }  // namespace

@@ -100,6 +100,9 @@ class Loader {
       reportUnreadable(path, bytes.problem(), import);
       return std::nullopt;
     }
+    // The source of a library is that library, so that it can be checked like any other file.
+    const auto library = std::ranges::find(standardLibraryFiles(), *bytes, &EmbeddedFile::text);
+    if (library != standardLibraryFiles().end()) return importLibrary({fmt::format("std.{}", library->name)});
     underway_[identity] = std::ssize(importing_);
     const std::optional<FileId> file = addSource(path, *bytes);
     const Loaded unit = file ? Loaded{addUnit(*file, "")} : std::nullopt;

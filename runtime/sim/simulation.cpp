@@ -8,7 +8,7 @@
 namespace skald {
 namespace {
 
-constexpr std::size_t mostRoundsAtOneTime = 200'000;
+constexpr std::size_t mostRoundsAtOneTime = 50'000;
 constexpr std::size_t mostStopsInOneAdvance = 200'000;
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include <fstream>
 
+#include "compiler/lower/lower.hpp"
 #include "tests/compiler/support.hpp"
 #include "tests/support/temporary_folder.hpp"
 
@@ -54,10 +55,20 @@ TEST_CASE("a file's own name hides an imported one, and imports that differ are 
   CHECK(codesOf(compileFiles(files, "main.saga")) == "");
 }
 
-TEST_CASE("the files of a folder are separate scopes, but share the names of their sagas") {
+TEST_CASE("the files of a folder are separate scopes") {
   CHECK(codesOf(compileFiles({{"f/a.saga", "const n = 1"}, {"f/b.saga", "const n = 2"}}, "f")) == "");
   CHECK(codesOf(compileFiles({{"f/a.saga", "const n = 1"}, {"f/b.saga", "const m = n"}}, "f")) == "E0201");
-  CHECK(codesOf(compileFiles({{"f/a.saga", pingSaga}, {"f/b.saga", pingSaga}}, "f")) == "E0202");
+}
+
+TEST_CASE("separate files may declare one version of a saga, but can be hosted together only if they agree") {
+  std::string other{pingSaga};
+  other.insert(other.find('{') + 1, " extra: int?, ");
+  CHECK(lower(compileFiles({{"f/a.saga", pingSaga}, {"f/b.saga", pingSaga}}, "f")).value().size() == 1);
+  CHECK(lower(compileFiles({{"f/a.saga", pingSaga}, {"f/b.saga", other}}, "f")).problem().code == "invalid_program");
+}
+
+TEST_CASE("the standard library's own folder checks clean") {
+  CHECK(codesOf(compile({SKALD_SOURCE_DIR "/stdlib"})) == "");
 }
 
 TEST_CASE("a folder on disk is searched deeply, and unsaved text hides a saved file") {

@@ -12,7 +12,9 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
+include(GNUInstallDirs)
 include(tools/cmake/targets.cmake)
+include(tools/cmake/skald_add_sagas.cmake)
 
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
@@ -21,6 +23,10 @@ add_subdirectory(runtime)
 add_subdirectory(grammar)
 add_subdirectory(compiler)
 add_subdirectory(tools)
+
+if(PROJECT_IS_TOP_LEVEL)
+  include(tools/cmake/install.cmake)
+endif()
 
 if(SKALD_BUILD_TESTS)
   enable_testing()

@@ -2,6 +2,9 @@ find_program(SKALD_ANTLR NAMES antlr4 antlr REQUIRED)
 find_path(SKALD_ANTLR_INCLUDE antlr4-runtime.h PATH_SUFFIXES antlr4-runtime REQUIRED)
 find_library(SKALD_ANTLR_RUNTIME antlr4-runtime REQUIRED)
 
+include(${skald_SOURCE_DIR}/tools/cmake/antlr.cmake)
+skald_check_antlr(${SKALD_ANTLR} ${SKALD_ANTLR_INCLUDE})
+
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
 set(outputs ${generated}/SkaldLexer.cpp ${generated}/SkaldLexer.h ${generated}/SkaldParser.cpp ${generated}/SkaldParser.h)
 add_custom_command(

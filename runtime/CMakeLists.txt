@@ -25,3 +25,14 @@ find_package(nlohmann_json REQUIRED)
 skald_library(skald_server server
   PUBLIC skald_config skald_host
   PRIVATE Boost::url simdjson::simdjson nlohmann_json::nlohmann_json Threads::Threads)
+
+skald_library(skald_native native PUBLIC skald_core)
+target_compile_features(skald_native PUBLIC cxx_std_20)
+target_include_directories(skald_native PUBLIC
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/skald/internal>)
+
+skald_library(skald_embed embed PUBLIC skald_native Threads::Threads PRIVATE skald_server skald_sim)
+set_target_properties(skald_embed PROPERTIES EXPORT_NAME runtime)
+add_library(skald::runtime ALIAS skald_embed)

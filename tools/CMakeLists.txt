@@ -14,7 +14,8 @@ find_package(CLI11 REQUIRED)
 skald_find_sources(cli_sources cli)
 add_executable(skald ${cli_sources})
 skald_configure(skald)
-set_target_properties(skald PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${skald_BINARY_DIR})
+set_target_properties(skald PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${skald_BINARY_DIR} EXPORT_NAME cli)
+add_executable(skald::cli ALIAS skald)
 target_compile_definitions(skald PRIVATE SKALD_VERSION="${skald_VERSION}")
 target_link_libraries(skald PRIVATE
   skald_client skald_compiler skald_scenario skald_server skald_verify

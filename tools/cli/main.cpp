@@ -254,14 +254,19 @@ class CommandLine {
   }
 
   void addCompile() {
-    auto [app, options] = add(root_, "compile", "Compile sagas to a file that `skald run` takes", compile);
+    auto [app, options] = add(root_, "compile", "Compile sagas to bytecode, C++ or JSON Schema", compile);
     addPaths(app, options.paths, "Source files or folders");
-    addChoice(app, "--target", target_, "What to compile to", {"bytecode"});
-    app.add_option("-o,--output", options.output, "The file to write")
+    addChoice(app, "--target", options.target, "What to compile to", {"bytecode", "cpp", "schema"});
+    app.add_option("-o,--output", options.output, "The file to write; for C++, a folder or either file")
         ->required()
         ->check(notEmpty())
+        ->type_name("OUT");
+    app.add_option("--namespace", options.space, "For C++; by default the first source's name")->type_name("NAME");
+    app.add_option("--depfile", options.depfile, "Also write what the output depends on, for make or ninja")
         ->type_name("FILE");
-    app.footer(examples({"skald compile order.saga --target bytecode -o order.skb"}));
+    app.footer(examples({"skald compile order.saga --target bytecode -o order.skb",
+                         "skald compile order.saga --target cpp -o generated",
+                         "skald compile order.saga --target schema -o order.schema.json"}));
   }
 
   void addRun() {
@@ -365,7 +370,6 @@ class CommandLine {
 
   CLI::App root_{"Skald checks, tests and runs sagas.", "skald"};
   Invocation invocation_;
-  std::string target_ = "bytecode";
 };
 
 Exit execute(const Invocation& invocation) {

@@ -5,6 +5,7 @@
 
 #include "compiler/lower/plan.hpp"
 #include "runtime/core/versions.hpp"
+#include "tools/scenario/scenario.hpp"
 
 namespace skald::scenario {
 
@@ -20,15 +21,15 @@ struct HostedSaga {
 /// Lowers each saga once, however many files see it.
 class HostedSagas {
  public:
-  HostedSagas(const compiler::Compilation& compilation, bool viaBytecodeFile)
-      : compilation_{compilation}, viaBytecodeFile_{viaBytecodeFile} {}
+  HostedSagas(const compiler::Compilation& compilation, const Options& options)
+      : compilation_{compilation}, options_{options} {}
 
   /// They live as long as this does.
   [[nodiscard]] Result<std::vector<const HostedSaga*>> of(const model::File& file);
 
  private:
   const compiler::Compilation& compilation_;
-  bool viaBytecodeFile_;
+  const Options& options_;
   std::map<model::SagaId, HostedSaga> sagas_;
 };
 

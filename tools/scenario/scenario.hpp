@@ -9,6 +9,7 @@
 
 namespace skald {
 class Store;
+struct Program;
 }
 
 namespace skald::scenario {
@@ -26,6 +27,8 @@ struct Options {
   bool restartAlways = false;
   /// In place of the memory store. Not together with `coverage`.
   std::function<TestStore()> makeStore;
+  /// May replace each program with one that behaves alike, such as its generated C++.
+  std::function<void(Program&)> substitute;
 };
 
 /// Runs the tests of the files that the user named, in a compilation that is `ok()`.

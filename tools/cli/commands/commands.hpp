@@ -48,7 +48,10 @@ Exit verifySagas(const VerifyOptions& options);
 
 struct CompileOptions {
   std::vector<std::string> paths;
+  std::string target = "bytecode";
   std::string output;
+  std::string space;
+  std::string depfile;
 };
 Exit compile(const CompileOptions& options);
 

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <skald/host_base.hpp>
+
+namespace skald {
+
+namespace embed {
+class DurableGround;
+}
+
+struct HostOptions {
+  std::filesystem::path data = "skald-data";
+  /// HOST:PORT on loopback, to serve the HTTP API. Port 0 takes any free one.
+  std::string listen{};
+  /// Services whose commands are left to workers that poll the HTTP API.
+  std::vector<std::string> remoteServices{};
+  /// The most calls of one service that handlers have at once.
+  std::size_t concurrency = 64;
+  /// Runs handlers, coroutines and callbacks in place of the host's own threads. It must outlive the host, and has
+  /// work from `start` until `stop`.
+  boost::asio::io_context* context = nullptr;
+};
+
+/// A durable saga engine inside this process, on the same data as `skald run`. Any thread may use it, also a handler.
+/// Destroying it stops it.
+class Host final : public HostBase {
+ public:
+  explicit Host(const HostOptions& options = {});
+
+  /// Where the HTTP API listens, as in `127.0.0.1:7420`. Empty before `start`, and without `listen`.
+  [[nodiscard]] std::string address() const;
+
+ private:
+  Host(const HostOptions& options, const std::shared_ptr<embed::DurableGround>& ground);
+
+  embed::DurableGround* ground_;
+};
+
+}  // namespace skald

@@ -39,6 +39,7 @@ DEADLINE: 'deadline';
 DEFER: 'defer';
 DEFERRED: 'deferred';
 DONE: 'done';
+DROP: 'drop';
 DUPLICATE: 'duplicate';
 ENDS: 'ends';
 ENTER: 'enter';

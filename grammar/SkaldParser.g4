@@ -83,7 +83,7 @@ invariantDeclaration: 'invariant' string ':' expression;
 assumption: 'assume' trigger ':' expression;
 migration: 'migrate' 'from' INTEGER migrationBody;
 migrationBody: '{' migrationLine* '}';
-migrationLine: (UPPER_NAME '->' 'enter'? UPPER_NAME | statement) ','?;
+migrationLine: (UPPER_NAME '->' 'enter'? UPPER_NAME | 'drop' fieldName | statement) ','?;
 
 stateDeclaration: ('manual'? 'state' | 'success' | 'failure') UPPER_NAME body?;
 handler
@@ -173,7 +173,7 @@ string: OPEN_QUOTE (TEXT | ESCAPE | OPEN_HOLE expression '}')* CLOSE_QUOTE;
 
 testDeclaration: 'test' string testBody;
 testBody: '{' testStep* '}';
-testStep: givenStep | timeStep | expectStep | operatorStep | transitStep | letStatement;
+testStep: givenStep | timeStep | expectStep | operatorStep | startStep | transitStep | letStatement;
 
 givenStep
   : 'given' (message (actor answered? | answered actor?)? | form = ('ok' | 'transient' | 'permanent') message pick? | form = 'again')
@@ -184,7 +184,7 @@ pick: '[' INTEGER ']';
 transitStep: 'hold' 'reply'? message pick? | 'release';
 timeStep: ('advance' | 'clock') expression;
 expectStep
-  : 'expect' (outcome | 'no' instance | instance status? ('in' UPPER_NAME status?)? fieldValues?
+  : 'expect' (outcome | 'no' instance | instance versionNumber? status? ('in' UPPER_NAME status?)? fieldValues?
              | count = (INTEGER | 'no')? ('dead' ('letter' | 'letters'))? message
              | 'no' flaw)
   ;
@@ -192,10 +192,13 @@ flaw: LOWER_NAME LOWER_NAME | 'dead' LOWER_NAME;
 outcome: 'applied' | 'duplicate' | 'deferred' | 'ignored' | 'rejected';
 status: 'running' | 'stuck' | 'compensating' | 'paused';
 instance: UPPER_NAME '(' expression ')';
+versionNumber: 'version' INTEGER;
+startStep: 'start' UPPER_NAME versionNumber;
 operatorStep
   : 'operator' ( verb = ('retry' | 'skip' | 'pause' | 'resume' | 'terminate') instance
                | (verb = 'goto' | verb = 'compensate' 'to') UPPER_NAME instance
                | verb = 'set' instance fieldValues
+               | verb = 'migrate' (instance | UPPER_NAME) 'to' 'version'? INTEGER
                | verb = 'replay' message)
   ;
 
@@ -215,7 +218,7 @@ name
   : LOWER_NAME
   | 'action' | 'advance' | 'after' | 'again' | 'all' | 'applied' | 'as' | 'assume' | 'at' | 'by' | 'call'
   | 'choreography' | 'clock' | 'command' | 'commit' | 'compensate' | 'compensating' | 'const' | 'correlate'
-  | 'data' | 'dead' | 'deadline' | 'defer' | 'deferred' | 'done' | 'duplicate' | 'ends' | 'enter' | 'enum'
+  | 'data' | 'dead' | 'deadline' | 'defer' | 'deferred' | 'done' | 'drop' | 'duplicate' | 'ends' | 'enter' | 'enum'
   | 'event' | 'every' | 'exit' | 'expect' | 'failure' | 'fault' | 'fn' | 'forever' | 'from' | 'given' | 'goto'
   | 'ignore' | 'ignored' | 'import' | 'indexed' | 'invariant' | 'key' | 'letter' | 'letters' | 'limit' | 'manual'
   | 'migrate' | 'missing' | 'no' | 'ok' | 'on' | 'operator' | 'optional' | 'parallel' | 'pause' | 'paused'

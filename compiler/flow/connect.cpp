@@ -29,7 +29,8 @@ class Connector {
 
   void connectAll() {
     connectStarts();
-    graph_.summaries.leaveStarts();
+    connectMigrations();
+    if (!graph_.followsEveryField) graph_.summaries.leaveStarts();
     for (const StateId state : shape_.states()) {
       if (exitMatters(state)) cutAround(state, exitCuts_);
     }
@@ -210,6 +211,20 @@ class Connector {
       const Route route{
           FlowGraph::start, rootState, {}, {Cause::Kind::Start, start.span, rootState, nullptr, &start.body, message}};
       attempt(route.after(keep(graph_.calls.receive(message))), start.guard, std::nullopt);
+    }
+  }
+
+  /// What an old instance brings along is checked when both versions are at hand.
+  void connectMigrations() {
+    if (saga_.migrations.empty()) return;
+    Effect everything;
+    for (const model::Slot& slot : saga_.slots) everything.assigned.insert(saga_.slots.idOf(slot));
+    const Route route = Route{FlowGraph::start, rootState}.after(keep(std::move(everything)));
+    for (const model::Migration& migration : saga_.migrations) {
+      for (const model::StateMapping& mapping : migration.states) {
+        const StateId target = mapping.to.id;
+        if (shape_[target].isLeaf()) addEdge(route, graph_.entering(shape_.depthOf(target), target));
+      }
     }
   }
 

@@ -87,6 +87,7 @@ class FlowGraph {
   [[nodiscard]] std::uint32_t rankOf(Node node) const { return ranks_[node]; }
 
   const Shape& shape;
+  bool followsEveryField = false;  ///< Also those that every `start` assigns.
   Calls calls;
   Summaries summaries;
   std::deque<Effect> effects;  ///< Those of routes that `summaries` does not hold.

@@ -65,7 +65,7 @@ void ExpressionEmitter::into(Register target, model::ExprId expr) {
         } else if constexpr (requires { this->emit(target, node, kind); }) {
           this->emit(target, node, kind);
         } else {
-          reportBug("only checked expressions outside `migrate` are lowered");
+          reportBug("only checked expressions are lowered");
         }
       },
       source.node);

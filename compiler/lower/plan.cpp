@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "compiler/flow/situations.hpp"
 #include "compiler/lower/routine_planner.hpp"
 
 namespace skald::compiler {
@@ -103,6 +104,12 @@ class SagaPlanner {
                                      routines_.place(invariant.span)});
     }
     planRoutes();
+    const FlowFindings findings = findSituations(model_, saga_);
+    for (State& state : program_.states)
+      state.situation = planSituation(findings.states[program_.states.idOf(state).index]);
+    for (std::size_t index = 0; index < saga_.migrations.size(); ++index) {
+      program_.migrations.push_back(planMigration(saga_.migrations[index], findings.migrations[index]));
+    }
   }
 
  private:
@@ -182,6 +189,62 @@ class SagaPlanner {
       if (source.slot != model::keySlot) route.slot = runtimeId(source.slot);
       program_.routes.push_back(route);
     }
+  }
+
+  static std::vector<SlotId> slotsOf(const auto& sources) {
+    std::vector<SlotId> slots;
+    slots.reserve(sources.size());
+    for (const model::SlotId slot : sources) slots.push_back(runtimeId(slot));
+    return slots;
+  }
+
+  std::vector<MessageId> commandsOf(const std::set<model::MessageId>& sources) {
+    std::vector<MessageId> commands;
+    commands.reserve(sources.size());
+    for (const model::MessageId command : sources) commands.push_back(shapes_.message(command));
+    std::ranges::sort(commands);
+    return commands;
+  }
+
+  Situation planSituation(const FlowFindings::Leaf& found) {
+    Situation known{found.waits, slotsOf(found.unassigned), commandsOf(found.awaits), commandsOf(found.undoes),
+                    commandsOf(found.owes)};
+    for (const auto& row : found.needs) known.needs.push_back(slotsOf(row));
+    return known;
+  }
+
+  /// The fields that the block's own lines copy it to, unless it is also used in some other way.
+  [[nodiscard]] std::vector<SlotId> copiesOf(const model::OldField& field, const model::Block& body) const {
+    std::vector<SlotId> copies;
+    for (const model::Statement& statement : body) {
+      const auto* assign = std::get_if<model::Assign>(&statement.node);
+      if (assign == nullptr || assign->op) continue;
+      const auto* place = std::get_if<model::ReadSlot>(&model_.exprs[assign->place].node);
+      const auto* value = std::get_if<model::ReadLocal>(&model_.exprs[assign->value].node);
+      if (place != nullptr && value != nullptr && value->local == field.local) copies.push_back(runtimeId(place->slot));
+    }
+    if (copies.size() != field.uses) copies.clear();
+    return copies;
+  }
+
+  Migration planMigration(const model::Migration& source, const FlowFindings::Block& found) {
+    Migration block{.from = source.from,
+                    .dropped = source.dropped,
+                    .assigns = slotsOf(found.assigns),
+                    .needs = slotsOf(found.needs),
+                    .place = routines_.place(source.span)};
+    for (const model::StateMapping& mapping : source.states) {
+      block.states.push_back({mapping.from, runtimeId(mapping.to.id), mapping.enter});
+    }
+    std::vector<Parameter> parameters;
+    for (const model::OldField& field : source.reads) {
+      const model::Local& local = model_.locals[field.local];
+      block.reads.push_back({local.name, shapes_.type(local.type), copiesOf(field, source.body)});
+      parameters.emplace_back(field.local);
+    }
+    block.body =
+        routines_.add({fmt::format("migrate from {}", source.from), source.span, std::move(parameters), &source.body});
+    return block;
   }
 
   const model::Model& model_;

@@ -28,10 +28,6 @@ struct ReadLocal {
 struct ReadSlot {
   SlotId slot;
 };
-/// `old.name` in a `migrate` block. Its type is the one expected of it, or `Unknown`.
-struct ReadOld {
-  std::string name;
-};
 
 enum class ContextValue : std::uint8_t {
   Now,
@@ -164,9 +160,9 @@ struct Invalid {};
 struct Expr {
   Span span;
   TypeId type;
-  std::variant<Invalid, Literal, ReadConstant, ReadLocal, ReadSlot, ReadOld, ReadContext, InState, Succeeded, Undone,
-               ReadField, IfPresent, Index, Unary, Binary, Conditional, Convert, Interpolate, MakeCollection, MakeMap,
-               MakeRecord, CallFunction, CallBuiltin, Iterate>
+  std::variant<Invalid, Literal, ReadConstant, ReadLocal, ReadSlot, ReadContext, InState, Succeeded, Undone, ReadField,
+               IfPresent, Index, Unary, Binary, Conditional, Convert, Interpolate, MakeCollection, MakeMap, MakeRecord,
+               CallFunction, CallBuiltin, Iterate>
       node;
 };
 

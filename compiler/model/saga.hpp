@@ -133,10 +133,18 @@ struct StateMapping {
   bool enter = false;
 };
 
+/// `old.name`. The block reads it as a local of that name, whose type the first use gives.
+struct OldField {
+  LocalId local;
+  std::uint32_t uses = 0;
+};
+
 struct Migration {
   Span span;
   std::uint32_t from = 0;
   std::vector<StateMapping> states;
+  std::vector<OldField> reads;
+  std::vector<std::string> dropped;
   Block body;  ///< It only changes data.
 };
 

@@ -25,7 +25,7 @@ struct Pattern {
   std::optional<std::uint32_t> pick;  ///< `[n]`: which of the messages that fit, from 0.
 };
 
-/// `Order("o-1")`: the highest version of that name that the test sees.
+/// `Order("o-1")`: in the version that the test last started on or migrated to, else the highest that it sees.
 struct InstanceName {
   SagaId saga;
   ExprId key;
@@ -67,6 +67,7 @@ struct ExpectInstance {
   ExpectedStatus status = ExpectedStatus::Any;
   std::optional<StateId> state;  ///< It may hold other states.
   std::vector<FieldValue> data;
+  bool namesVersion = false;
 };
 enum class ExpectedOutcome : std::uint8_t { Applied, Duplicate, Deferred, Ignored, Rejected };
 struct ExpectOutcome {
@@ -93,10 +94,19 @@ struct Replay {
   Pattern pattern;
 };
 
+/// New instances take this version.
+struct StartOnVersion {
+  SagaId saga;
+};
+struct MigrateInstances {
+  SagaId to;
+  std::optional<ExprId> key;  ///< Without it, all that have not finished.
+};
+
 struct TestStep {
   Span span;
   std::variant<GivenMessage, GivenResult, GivenAgain, Advance, SetClock, ExpectMessages, ExpectInstance, ExpectOutcome,
-               Operate, Replay, Hold, Release, ExpectNoFlaw>
+               Operate, Replay, StartOnVersion, MigrateInstances, Hold, Release, ExpectNoFlaw>
       node;
 };
 

@@ -11,7 +11,7 @@
 namespace skald::compiler::model {
 
 enum class TypeKind : std::uint8_t {
-  Unknown,  ///< After an error, and for `old.x` in a `migrate` block. It fits everywhere.
+  Unknown,  ///< After an error. It fits everywhere.
   Bool,
   Int,
   Decimal,

@@ -99,7 +99,9 @@ std::vector<ExprId> Expressions::inferTogether(const std::vector<const ast::Expr
                                                const std::function<void(std::size_t)>& prepare) {
   std::vector<std::size_t> order(exprs.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, {}, [&](std::size_t index) { return std::pair{pliancyOf(*exprs[index]), index}; });
+  std::ranges::sort(order, {}, [&](std::size_t index) {
+    return std::pair{isUntypedOld(*exprs[index]) ? 2 : pliancyOf(*exprs[index]), index};
+  });
   std::vector<ExprId> inferred(exprs.size());
   for (const std::size_t index : order) {
     if (prepare) prepare(index);

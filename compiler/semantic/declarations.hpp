@@ -66,6 +66,9 @@ class Declarations {
   void beginSaga(const ast::Saga& syntax);
   void endSaga(model::SagaId id);
 
+  /// Makes names mean what they do in this file, where it declares or imports them. For tests of one version.
+  void prefer(std::optional<FileId> file);
+
   /// The declaration that is being checked, or null.
   [[nodiscard]] Declaration* current() const { return current_; }
 
@@ -85,7 +88,9 @@ class Declarations {
   Names<Declaration*>& namesIn(FileId file, Space space) {
     return scopes_[file].spaces[static_cast<std::size_t>(space)];
   }
+  [[nodiscard]] std::vector<Visible> visibleFrom(FileId file);
   Declaration* lookUp(Space space, const ast::Name& name);
+  Declaration* lookUp(Space space, const ast::Name& name, const std::vector<Visible>& files);
   void declare(DeclarationKind kind, Space space, const ast::Header& syntax, std::uint32_t row);
   void use(Declaration& declaration, Span span);
   [[nodiscard]] static std::uint64_t hashOf(const Declaration& declaration);
@@ -113,6 +118,7 @@ class Declarations {
   std::map<FileId, Scope> scopes_;
   Names<FileId> libraries_;
   std::vector<Visible> visible_;
+  std::vector<Visible> preferred_;
   std::deque<Declaration> all_;
   std::map<const ast::Header*, Declaration*> bySyntax_;
   Names<const ast::Header*> wireNames_;  ///< Of the current file's messages.

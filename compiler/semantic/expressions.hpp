@@ -79,6 +79,7 @@ class Expressions {
   Narrowing narrowing;
   std::vector<MessageId> requests;  ///< The commands that `request` could stand for.
   bool readsRequest = false;
+  std::vector<model::OldField> oldFields;
   std::optional<MessageId> undoing;  ///< The called command, inside the arguments of its undo.
 
  private:
@@ -104,6 +105,9 @@ class Expressions {
   /// The name before the dot of a member or method, if it is no variable, as in `meta.id` or `time.addDays`.
   std::optional<std::string> qualifierOf(const ast::Expr& expr);
   ExprId meta(const ast::Expr& expr);
+  ExprId oldField(const ast::Expr& expr, Hint hint);
+  /// Whether it is an `old.name` whose type only its surroundings can tell.
+  bool isUntypedOld(const ast::Expr& expr);
   ExprId request(Span span);
   ExprId result(Span span);
   ExprId query(const ast::Expr& expr);

@@ -47,7 +47,7 @@ ExprId Expressions::qualified(const ast::Expr& expr, const std::string& qualifie
   if (expr.kind == ast::ExprKind::Member) {
     if (qualifier == "meta") return meta(expr);
     if (qualifier != "old") return global(name, expr.span);
-    return workspace_.model.exprs.add({expr.span, hint.value_or(unknownType), model::ReadOld{expr.name.text}});
+    return oldField(expr, hint);
   }
   if (qualifier != "builtin" || arguments.empty()) return call(expr, name, arguments);
   const Method* calendar = findCalendarFunction(expr.name.text);

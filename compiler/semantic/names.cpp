@@ -166,6 +166,31 @@ ExprId Expressions::meta(const ast::Expr& expr) {
   return add(expr.span, types.at(field->second), model::ReadContext{values.at(field->second)});
 }
 
+/// A file compiles without its old version, so the first use says what type is expected; a deployment checks that.
+ExprId Expressions::oldField(const ast::Expr& expr, Hint hint) {
+  Table<model::Local>& locals = workspace_.model.locals;
+  const std::string& name = expr.name.text;
+  auto field = std::ranges::find(oldFields, name, [&](const model::OldField& one) { return locals[one.local].name; });
+  if (field == oldFields.end()) {
+    if (!hint && saga_->slots.contains(name)) hint = saga_->saga.slots[saga_->slots.at(name)].type;
+    if (!hint) {
+      workspace_.error(Code::BadType, expr.span, "nothing says what type `old.{}` has", name).help =
+          fmt::format("read it first with its type in the old version, as in `let {0}: string = old.{0}`", name);
+    }
+    field = oldFields.insert(field, {locals.add({{name, expr.name.span}, hint.value_or(unknownType)})});
+  }
+  ++field->uses;
+  return add(expr.span, locals[field->local].type, model::ReadLocal{field->local});
+}
+
+bool Expressions::isUntypedOld(const ast::Expr& expr) {
+  const auto isIt = [&](const model::OldField& one) {
+    return workspace_.model.locals[one.local].name == expr.name.text;
+  };
+  return setting == Setting::Migration && expr.kind == ast::ExprKind::Member && qualifierOf(expr) == "old" &&
+         !saga_->slots.contains(expr.name.text) && std::ranges::none_of(oldFields, isIt);
+}
+
 /// With several names, `in` holds for any of them, and `succeeded` and `undone` hold for all.
 ExprId Expressions::query(const ast::Expr& expr) {
   if (!mayReadInstance(expr.span)) return invalid(expr.span);

@@ -144,6 +144,7 @@ ExprId Expressions::membership(const ast::Expr& expr) {
 }
 
 ExprId Expressions::orElse(const ast::Expr& expr, Hint hint) {
+  if (hint && setting == Setting::Migration) hint = workspace_.optionalOf(*hint);
   const ExprId left = infer(expr.operands[0], hint);
   const TypeId content = workspace_.contentOf(typeOf(left));
   const ExprId right = infer(expr.operands[1], content);

@@ -192,7 +192,10 @@ class SagaChecker {
         if (mapping.enter) scope_.findLeaf(workspace_, mapping.to);
       }
     }
-    migration.body = body(BodyKind::Migration).block(syntax.body);
+    Statements statements = body(BodyKind::Migration);
+    migration.body = statements.block(syntax.body);
+    migration.reads = std::move(statements.expressions.oldFields);
+    for (const ast::Name& field : syntax.dropped) migration.dropped.push_back(field.text);
     saga_.migrations.push_back(std::move(migration));
   }
 

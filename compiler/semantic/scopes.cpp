@@ -21,15 +21,24 @@ void Declarations::open(const Unit& unit) {
   wireNames_.clear();
   scopes_[unit.file] = {.library = unit.library, .imports = unit.imports};
   if (!unit.library.empty()) libraries_.emplace(unit.library, unit.file);
-  visible_ = {{unit.file, 0}};
-  std::set<FileId> seen{unit.file};
-  for (std::size_t next = 0; next < visible_.size(); ++next) {
-    const Visible importer = visible_[next];
+  visible_ = visibleFrom(unit.file);
+  if (unit.library != preludeLibrary) visible_.push_back({libraries_.at(std::string{preludeLibrary}), UINT32_MAX});
+}
+
+std::vector<Declarations::Visible> Declarations::visibleFrom(FileId file) {
+  std::vector<Visible> files{{file, 0}};
+  std::set<FileId> seen{file};
+  for (std::size_t next = 0; next < files.size(); ++next) {
+    const Visible importer = files[next];
     for (const FileId import : scopes_[importer.file].imports) {
-      if (seen.insert(import).second) visible_.push_back({import, importer.distance + 1});
+      if (seen.insert(import).second) files.push_back({import, importer.distance + 1});
     }
   }
-  if (unit.library != preludeLibrary) visible_.push_back({libraries_.at(std::string{preludeLibrary}), UINT32_MAX});
+  return files;
+}
+
+void Declarations::prefer(std::optional<FileId> file) {
+  preferred_ = file ? visibleFrom(*file) : std::vector<Visible>{};
 }
 
 std::vector<FileId> Declarations::visibleFiles() const {
@@ -54,9 +63,14 @@ Declaration* Declarations::lookUp(Space space, const ast::Name& name) {
     const auto entry = names.find(name.text.substr(dot + 1));
     return entry != names.end() ? entry->second : nullptr;
   }
+  Declaration* preferred = space == Space::Sagas ? nullptr : lookUp(space, name, preferred_);
+  return preferred != nullptr ? preferred : lookUp(space, name, visible_);
+}
+
+Declaration* Declarations::lookUp(Space space, const ast::Name& name, const std::vector<Visible>& files) {
   Declaration* found = nullptr;
   std::uint32_t distance = 0;
-  for (const Visible& visible : visible_) {
+  for (const Visible& visible : files) {
     if (found != nullptr && visible.distance > distance && space != Space::Sagas) break;
     const Names<Declaration*>& names = namesIn(visible.file, space);
     const auto entry = names.find(name.text);

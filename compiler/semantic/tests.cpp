@@ -24,11 +24,13 @@ class TestChecker {
     expressions_.emplace(workspace_, declarations_, Setting::Test);
     model::Test test{syntax.name.text, syntax.name.span};
     hasInput_ = false;
+    chosen_.clear();
     for (const ast::TestStep& step : syntax.steps) {
       span_ = step.span;
       Node node = std::visit([&](const auto& line) { return check(line); }, step.node);
       if (node) test.steps.push_back({step.span, std::move(*node)});
     }
+    declarations_.prefer({});
     return test;
   }
 
@@ -50,10 +52,32 @@ class TestChecker {
     return checked;
   }
 
-  const TestedSaga* findSaga(const ast::Name& name) {
+  std::optional<model::SagaId> findVersion(const ast::Name& name, std::uint32_t version) {
+    const model::Model& model = workspace_.model;
+    for (const model::SagaId id : model.files.back().sagas) {
+      if (model.sagas[id].name == name.text && model.sagas[id].version == version) return id;
+    }
+    workspace_.error(Code::UnknownName, span_, "there is no version {} of `{}`", version, name.text).help =
+        "import the file that declares it";
+    return std::nullopt;
+  }
+
+  /// From here on, the saga's name and its messages mean those of this version.
+  const TestedSaga* chooseVersion(const ast::Name& name, std::uint32_t version) {
+    const TestedSaga* tested = findSaga(name, version);
+    if (tested == nullptr) return nullptr;
+    chosen_[name.text] = version;
+    declarations_.prefer(tested->scope.saga.span.file);
+    return tested;
+  }
+
+  const TestedSaga* findSaga(const ast::Name& name, std::optional<std::uint32_t> version = {}) {
     const Declaration* declaration = declarations_.need(Space::Sagas, name, "saga");
     if (declaration == nullptr) return nullptr;
-    const model::SagaId id{declaration->row};
+    if (!version && chosen_.contains(name.text)) version = chosen_.at(name.text);
+    const auto found = version ? findVersion(name, *version) : model::SagaId{declaration->row};
+    if (!found) return nullptr;
+    const model::SagaId id = *found;
     model::Saga& saga = workspace_.model.sagas[id];
     const auto [entry, isNew] = sagas_.try_emplace(id, TestedSaga{id, {saga}});
     if (!isNew) return &entry->second;
@@ -145,12 +169,12 @@ class TestChecker {
   }
 
   Node check(const ast::ExpectInstance& expectation) {
-    const TestedSaga* tested = findSaga(expectation.instance.saga);
+    const TestedSaga* tested = findSaga(expectation.instance.saga, expectation.version);
     if (tested == nullptr) return std::nullopt;
     return model::ExpectInstance{
         instance(*tested, expectation.instance), expectation.status,
         expectation.state ? tested->scope.findState(workspace_, *expectation.state) : std::nullopt,
-        data(*tested, expectation.data)};
+        data(*tested, expectation.data), expectation.version.has_value()};
   }
 
   Node check(const ast::Operate& operation) {
@@ -173,6 +197,20 @@ class TestChecker {
     return wanted ? Node{model::Replay{std::move(*wanted)}} : std::nullopt;
   }
 
+  Node check(const ast::StartOnVersion& start) {
+    const TestedSaga* tested = chooseVersion(start.saga, start.version);
+    return tested != nullptr ? Node{model::StartOnVersion{tested->id}} : std::nullopt;
+  }
+
+  Node check(const ast::MigrateInstances& order) {
+    hasInput_ = true;
+    const TestedSaga* tested = chooseVersion(order.saga, order.version);
+    if (tested == nullptr) return std::nullopt;
+    model::MigrateInstances checked{tested->id};
+    if (order.key) checked.key = expressions_->check(*order.key, tested->scope.saga.slots[model::keySlot].type);
+    return checked;
+  }
+
   Node check(const ast::Let& let) {
     expressions_->bindConstant(let);
     return std::nullopt;
@@ -181,6 +219,7 @@ class TestChecker {
   Workspace& workspace_;
   Declarations& declarations_;
   std::map<model::SagaId, TestedSaga> sagas_;
+  Names<std::uint32_t> chosen_;
   std::optional<Expressions> expressions_;
   Span span_;
   bool hasInput_ = false;

@@ -245,6 +245,7 @@ struct Migration {
   Span span;
   std::uint32_t from = 0;
   std::vector<StateMapping> states;
+  std::vector<Name> dropped;
   Block body;
 };
 
@@ -300,6 +301,7 @@ struct ExpectInstance {
   model::ExpectedStatus status = model::ExpectedStatus::Any;
   std::optional<Name> state;
   Expr data;
+  std::optional<std::uint32_t> version;
 };
 struct Operate {
   model::OperatorVerb verb;
@@ -310,10 +312,20 @@ struct Operate {
 struct Replay {
   Expr pattern;
 };
+struct StartOnVersion {
+  Name saga;
+  std::uint32_t version = 0;
+};
+struct MigrateInstances {
+  Name saga;
+  std::optional<Expr> key;
+  std::uint32_t version = 0;
+};
 struct TestStep {
   Span span;
   std::variant<GivenMessage, GivenResult, model::GivenAgain, MoveClock, ExpectMessages, ExpectInstance,
-               model::ExpectOutcome, Operate, Replay, Let, Hold, model::Release, ExpectNoFlaw>
+               model::ExpectOutcome, Operate, Replay, StartOnVersion, MigrateInstances, Let, Hold, model::Release,
+               ExpectNoFlaw>
       node;
 };
 struct Test {

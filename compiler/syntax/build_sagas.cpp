@@ -188,6 +188,8 @@ ast::Migration Builder::migration(Grammar::MigrationContext* context) {
     if (line->exception) continue;
     if (auto* change = line->statement()) {
       statement(change, built.body);
+    } else if (auto* field = line->fieldName()) {
+      built.dropped.push_back(nameOf(field));
     } else {
       built.states.push_back({nameOf(line), nameOf(line->UPPER_NAME(1)), line->getToken(Grammar::ENTER, 0) != nullptr});
     }

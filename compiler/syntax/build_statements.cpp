@@ -102,6 +102,9 @@ ast::Test Builder::test(Grammar::TestDeclarationContext* context) {
       built.steps.push_back(operate(operation));
     } else if (auto* control = step->transitStep()) {
       built.steps.push_back(transit(control));
+    } else if (auto* start = step->startStep()) {
+      const std::uint32_t version = smallNumber(start->versionNumber()->INTEGER()->getSymbol(), 1);
+      built.steps.push_back({spanOf(step), ast::StartOnVersion{nameOf(start->UPPER_NAME()), version}});
     } else if (auto* time = step->timeStep()) {
       const bool absolute = time->getStart()->getType() == Grammar::CLOCK;
       built.steps.push_back({spanOf(step), ast::MoveClock{absolute, expression(time->expression())}});
@@ -156,6 +159,7 @@ ast::TestStep Builder::expect(Grammar::ExpectStepContext* context) {
   }
   ast::ExpectInstance expectation{.instance = instance(context->instance()),
                                   .data = record(nameOf(context->instance()), context->fieldValues())};
+  if (auto* version = context->versionNumber()) expectation.version = smallNumber(version->INTEGER()->getSymbol(), 1);
   if (none) expectation.status = model::ExpectedStatus::Absent;
   if (auto* status = context->status(0)) {
     expectation.status =
@@ -169,6 +173,11 @@ ast::TestStep Builder::expect(Grammar::ExpectStepContext* context) {
 
 ast::TestStep Builder::operate(Grammar::OperatorStepContext* context) {
   if (auto* pattern = context->message()) return {spanOf(context), ast::Replay{message(pattern)}};
+  if (auto* version = context->INTEGER()) {
+    auto* one = context->instance();
+    return {spanOf(context), ast::MigrateInstances{one != nullptr ? nameOf(one) : nameOf(context->UPPER_NAME()),
+                                                   expressionIn(one), smallNumber(version->getSymbol(), 1)}};
+  }
   const auto verb = chosenBy<model::OperatorVerb>(
       context->verb, {Grammar::RETRY, Grammar::SKIP_WORD, Grammar::PAUSE, Grammar::RESUME, Grammar::TERMINATE,
                       Grammar::GOTO, Grammar::COMPENSATE, Grammar::SET});

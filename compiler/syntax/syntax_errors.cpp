@@ -171,7 +171,7 @@ std::string_view contentsOf(std::size_t rule) {
     case Grammar::RuleFieldList: return "a field such as `total: decimal`";
     case Grammar::RuleBody: return "a state, handler, timer or statement";
     case Grammar::RuleBlock: return "a statement";
-    case Grammar::RuleMigrationBody: return "`Old -> New` or an assignment";
+    case Grammar::RuleMigrationBody: return "`Old -> New`, `drop` or an assignment";
     case Grammar::RuleTestBody: return "`given`, `expect`, `advance`, `clock`, `operator` or `let`";
     case Grammar::RuleChoreographyBody: return "`key`, `starts with`, `ends with` or a reaction";
     default: return {};

@@ -61,6 +61,13 @@ struct Repair {
   std::optional<std::uint64_t> revision;  // refused unless the instance is at this one
 };
 
-using Input = std::variant<Arrival, Answer, Wake, Resume, Repair>;
+/// Moves the instance to a higher version, through any that lie on the way. The outcome is `Applied`, `Deferred` while
+/// it compensates, or `Duplicate` if it is there already. One that cannot move is refused, and stays as it is.
+struct Migrate {
+  std::uint32_t to = 0;
+  std::string actor;
+};
+
+using Input = std::variant<Arrival, Answer, Wake, Resume, Repair, Migrate>;
 
 }  // namespace skald

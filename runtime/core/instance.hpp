@@ -15,9 +15,12 @@ namespace skald {
 /// The calls or undos of one site that count against its `limit`.
 struct Lane {
   SiteId site;
+  std::uint32_t version = 0;  // of the program that has the site
   std::uint32_t busy = 0;
   std::uint32_t waiting = 0;
   Number cursor = 0;  // where the search for the next waiting one starts
+
+  [[nodiscard]] bool holds(const CallRecord& call) const { return call.site == site && call.version == version; }
 };
 
 /// A message that a join holds.
@@ -126,6 +129,12 @@ struct Tally {
   bool undone = false;
 };
 
+/// An operator has asked for it to be migrated, which has to wait until its compensation has ended.
+struct OwedMigration {
+  std::uint32_t to = 0;
+  std::string actor;
+};
+
 /// A moment at which a call or a deferred message needs attention.
 struct Alarm {
   enum class Kind : std::uint8_t { Retry, UndoExpiry, DeferredExpiry };
@@ -149,6 +158,7 @@ struct Instance {
   Instant updatedAt = never;
   std::string startId;
   std::uint64_t startDigest = 0;
+  std::uint32_t startVersion = 0;  // the one whose shapes the digest follows
   std::string conversationId;
   std::string traceparent;
 
@@ -162,6 +172,7 @@ struct Instance {
   std::optional<Compensation> compensation;
   std::optional<Problem> trouble;  // why it is stuck
   bool paused = false;
+  std::optional<OwedMigration> owedMigration;
 
   Number nextNumber = 1;
   Number firstOfRun = 1;

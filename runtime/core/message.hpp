@@ -42,6 +42,8 @@ struct Message {
   // The instance that sent it. Only the engine sets these.
   std::string saga;
   std::string key;
+  /// The sender wants it refused unless its instance is at this revision. It is not stored.
+  std::optional<std::uint64_t> ifRevision;
 
   [[nodiscard]] std::size_t weight() const { return sizeof(Message) + data.size() + headers.size() * 256; }
 };

@@ -4,6 +4,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "runtime/core/bytecode.hpp"
@@ -143,6 +144,18 @@ struct Deadline {
 
 enum class StateKind : std::uint8_t { Normal, Manual, Success, Failure };
 
+/// What the flow check knows about instances in one leaf. It decides which migrations are safe, and nothing else.
+struct Situation {
+  bool waits = true;               // an instance can rest here
+  std::vector<SlotId> unassigned;  // fields that may have no value yet
+  std::vector<MessageId> awaits;   // commands that may have open calls
+  std::vector<MessageId> undoes;   // commands whose undos may be registered
+  std::vector<MessageId> owes;     // commands that it may have yet to reply to
+  /// The fields that are read before they are next assigned. Row `n` holds when the outermost `n` states below the root
+  /// are active and the others have yet to be entered.
+  std::vector<std::vector<SlotId>> needs;
+};
+
 struct State {
   std::string name;
   StateId parent;  // has a lower id; a final state's is the root, although it is outside it
@@ -152,6 +165,7 @@ struct State {
   std::vector<Item> items;  // in source order
   std::vector<Timer> timers;
   Place place;
+  Situation situation;
 
   [[nodiscard]] bool isFinal() const { return kind == StateKind::Success || kind == StateKind::Failure; }
 };
@@ -190,6 +204,32 @@ struct Invariant {
   Place place;
 };
 
+/// `Charging -> Paying`
+struct StateMapping {
+  std::string from;
+  StateId to;
+  bool enter = false;
+};
+
+/// What a `migrate` block expects of a field that it reads as `old.name`.
+struct OldField {
+  std::string name;
+  TypeId type;
+  std::vector<SlotId> copies;  // where it goes, if it is only ever copied whole: then it need not have been assigned
+};
+
+/// A `migrate` block.
+struct Migration {
+  std::uint32_t from = 0;
+  std::vector<StateMapping> states;
+  std::vector<OldField> reads;
+  std::vector<std::string> dropped;
+  FunctionId body;              // (each of `reads`)
+  std::vector<SlotId> assigns;  // of the fields with no default, those that it assigns on every path
+  std::vector<SlotId> needs;    // and those that it reads first
+  Place place;
+};
+
 /// One version of one saga, with every type, message and function that it uses.
 /// The program behind a file's tests has no saga: no name and no states.
 struct Program {
@@ -215,9 +255,11 @@ struct Program {
   Table<Rollback> rollbacks;
   Table<Deadline> deadlines;
   std::vector<Invariant> invariants;
+  std::vector<Migration> migrations;
 
   /// `order.saga:12`
   [[nodiscard]] std::string describe(Place place) const;
+  [[nodiscard]] std::optional<MessageId> messageNamed(std::string_view wireName) const;
 };
 
 }  // namespace skald

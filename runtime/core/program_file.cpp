@@ -37,8 +37,12 @@ void members(auto& archive, Is<Timer> auto& timer) { archive(timer.kind, timer.w
 void members(auto& archive, Is<Deadline> auto& deadline) {
   archive(deadline.name, deadline.state, deadline.when, deadline.until, deadline.body, deadline.place);
 }
+void members(auto& archive, Is<Situation> auto& known) {
+  archive(known.waits, known.unassigned, known.awaits, known.undoes, known.owes, known.needs);
+}
 void members(auto& archive, Is<State> auto& state) {
-  archive(state.name, state.parent, state.kind, state.entry, state.exit, state.items, state.timers, state.place);
+  archive(state.name, state.parent, state.kind, state.entry, state.exit, state.items, state.timers, state.place,
+          state.situation);
 }
 void members(auto& archive, Is<Undo> auto& undo) { archive(undo.command, undo.build, undo.policy); }
 void members(auto& archive, Is<CallSite> auto& site) {
@@ -50,11 +54,17 @@ void members(auto& archive, Is<Rollback> auto& rollback) {
 void members(auto& archive, Is<Invariant> auto& invariant) {
   archive(invariant.text, invariant.holds, invariant.place);
 }
+void members(auto& archive, Is<StateMapping> auto& mapping) { archive(mapping.from, mapping.to, mapping.enter); }
+void members(auto& archive, Is<OldField> auto& field) { archive(field.name, field.type, field.copies); }
+void members(auto& archive, Is<Migration> auto& block) {
+  archive(block.from, block.states, block.reads, block.dropped, block.body, block.assigns, block.needs, block.place);
+}
 void members(auto& archive, Is<Program> auto& program) {
   archive(program.saga, program.version, program.fingerprint, program.files);
   archive(program.types, program.messages, program.constants, program.functions);
   archive(program.keyName, program.keyType, program.reusable, program.slots, program.initialise, program.routes,
-          program.starts, program.states, program.sites, program.rollbacks, program.deadlines, program.invariants);
+          program.starts, program.states, program.sites, program.rollbacks, program.deadlines, program.invariants,
+          program.migrations);
 }
 
 namespace {
@@ -90,6 +100,7 @@ std::string behaviourOf(Program program) {
   forgetPlaces(program.rollbacks);
   forgetPlaces(program.deadlines);
   forgetPlaces(program.invariants);
+  forgetPlaces(program.migrations);
   std::string bytes;
   Saver{bytes}(program);
   return bytes;
@@ -138,6 +149,13 @@ Result<std::vector<Program>> decodePrograms(std::string_view bytes) {
     return Problem{"invalid_bytecode",
                    fmt::format("the bytecode is damaged: {}; compile the source again", damage.what())};
   }
+}
+
+std::vector<std::shared_ptr<const Program>> sharePrograms(std::vector<Program> programs) {
+  std::vector<std::shared_ptr<const Program>> shared;
+  shared.reserve(programs.size());
+  for (Program& program : programs) shared.push_back(std::make_shared<const Program>(std::move(program)));
+  return shared;
 }
 
 bool hasBytecodeSignature(std::string_view bytes) { return bytes.starts_with(bytecodeSignature); }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -18,6 +19,7 @@ inline constexpr std::size_t checksumBytes = 8;
 [[nodiscard]] std::string encodePrograms(std::span<const Program> programs);
 /// Refuses anything that is damaged or that `validate` refuses.
 [[nodiscard]] Result<std::vector<Program>> decodePrograms(std::string_view bytes);
+[[nodiscard]] std::vector<std::shared_ptr<const Program>> sharePrograms(std::vector<Program> programs);
 [[nodiscard]] bool hasBytecodeSignature(std::string_view bytes);
 /// Ends a file with the checksum of all that it holds, in `checksumBytes`.
 void appendChecksum(std::string& bytes);

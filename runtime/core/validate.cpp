@@ -32,6 +32,7 @@ class ProgramValidator {
     checkRows("rollback", program_.rollbacks);
     checkRows("deadline", program_.deadlines);
     checkRows("invariant", program_.invariants);
+    checkRows("migration", program_.migrations);
     checkRows("function", program_.functions);
     checkNoRecursion();
     checkSaga();
@@ -153,6 +154,37 @@ class ProgramValidator {
     check(item.body, parameters);
   }
 
+  template <class Row>
+  void check(const std::vector<Row>& rows) const {
+    for (const Row& row : rows) check(row);
+  }
+
+  void check(const Situation& known) const {
+    check(known.unassigned);
+    check(known.awaits);
+    check(known.undoes);
+    check(known.owes);
+    check(known.needs);
+  }
+
+  void check(const Migration& block) const {
+    demand(block.from < program_.version, "a migration from a version that is not older");
+    for (const StateMapping& mapping : block.states) {
+      checkText(mapping.from);
+      check(mapping.to);
+      if (mapping.enter) checkTarget(mapping.to);
+    }
+    for (const OldField& field : block.reads) {
+      checkText(field.name);
+      check(field.type);
+      check(field.copies);
+    }
+    for (const std::string& name : block.dropped) checkText(name);
+    check(block.body, block.reads.size());
+    check(block.assigns);
+    check(block.needs);
+  }
+
   void checkPlaceInTree(const State& state) {
     const StateId id = program_.states.idOf(state);
     if (id == rootState) {
@@ -172,6 +204,7 @@ class ProgramValidator {
     checkText(state.name);
     demand(state.kind <= StateKind::Failure, "an unknown kind");
     checkPlaceInTree(state);
+    check(state.situation);
     check(state.entry, 0);
     check(state.exit, 0);
     for (const Item& item : state.items) check(item);

@@ -55,6 +55,7 @@ struct AddToUnit {
   void operator()(MessagePointer& event) const { unit.events.push_back(std::move(event)); }
   void operator()(std::unique_ptr<DeadLetter>& letter) const { unit.deadLetters.push_back(std::move(*letter)); }
   void operator()(std::unique_ptr<FeedCursor>& cursor) const { unit.cursors.push_back(std::move(*cursor)); }
+  void operator()(StoredSettings& settings) const { unit.settings.push_back(std::move(settings)); }
   void operator()(RemovedDeadLetter& letter) const { unit.removedDeadLetters.push_back(std::move(letter.id)); }
   void operator()(std::unique_ptr<Definition>& definition) const { unit.definitions.push_back(std::move(*definition)); }
 };

@@ -48,7 +48,7 @@ struct SealedBatch {
 class OpenBatch {
  public:
   using Write = std::variant<OutboxRow, MessagePointer /*an event*/, std::unique_ptr<DeadLetter>, RemovedDeadLetter,
-                             std::unique_ptr<FeedCursor>, std::unique_ptr<Definition>>;
+                             std::unique_ptr<FeedCursor>, std::unique_ptr<Definition>, StoredSettings>;
 
   OpenBatch();
   ~OpenBatch();

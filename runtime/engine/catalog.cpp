@@ -1,14 +1,25 @@
 #include "runtime/engine/catalog.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
 #include "runtime/core/json.hpp"
+#include "runtime/core/migration/code_outline.hpp"
 
 namespace skald {
+namespace {
 
-Result<std::shared_ptr<const Catalog>> Catalog::make(std::vector<ProgramPointer> programs) {
+std::pair<std::string_view, std::uint64_t> wayOf(const Catalog::Declaration& declaration) {
+  const Program& program = *declaration.program;
+  const Route& route = *declaration.route;
+  return {route.slot ? std::string_view{program.slots[*route.slot].name} : std::string_view{},
+          digestOfCode(program, route.value, ownNames(program))};
+}
+
+}  // namespace
+
+Result<std::shared_ptr<const Catalog>> Catalog::make(std::vector<ProgramPointer> programs, const Standings& standings) {
   auto catalog = std::make_shared<Catalog>();
   std::ranges::sort(programs, {}, &Program::version);
   for (ProgramPointer& program : programs) {
@@ -22,8 +33,16 @@ Result<std::shared_ptr<const Catalog>> Catalog::make(std::vector<ProgramPointer>
     }
     versions.push_back(std::move(program));
   }
-  for (const auto& [name, saga] : catalog->sagas_) {
-    for (std::size_t version = saga.programs.size(); version-- > 0;) catalog->add(saga, *saga.programs[version]);
+  for (auto& [name, saga] : catalog->sagas_) {
+    if (const auto standing = standings.find(name); standing != standings.end()) {
+      if (saga.find(standing->second.chosen) != nullptr) saga.chosen = standing->second.chosen;
+      saga.retired.insert(standing->second.retired.begin(), standing->second.retired.end());
+    }
+    saga.planMigrations();
+    catalog->add(saga, saga.current());
+    for (std::size_t version = saga.programs.size(); version-- > 0;) {
+      if (saga.programs[version].get() != &saga.current()) catalog->add(saga, *saga.programs[version]);
+    }
   }
   for (const auto& [name, topic] : catalog->topics_) {
     if (topic.kind == MessageKind::Command && topic.listeners.size() > 1) {
@@ -46,10 +65,13 @@ void Catalog::add(const Versions& saga, const Program& program) {
       services_.push_back(message.service);
     }
   }
+  if (saga.retired.contains(program.version)) return;
   for (const Route& route : program.routes) {
     std::vector<Listener>& listeners = topics_.at(program.messages[route.message].wireName).listeners;
     if (listeners.empty() || listeners.back().saga != &saga) listeners.push_back({&saga});
-    listeners.back().declarations.push_back({&program, route.message, &route});
+    Listener& listener = listeners.back();
+    listener.declarations.push_back({&program, route.message, &route});
+    if (wayOf(listener.declarations.back()) != wayOf(listener.declarations.front())) listener.routesDiffer = true;
   }
 }
 
@@ -61,6 +83,14 @@ const Versions* Catalog::saga(std::string_view name) const {
     if (foldName(candidate) == folded && std::exchange(match, &versions) != nullptr) return nullptr;
   }
   return match;
+}
+
+Result<const Versions*> Catalog::needSaga(std::string_view name) const {
+  if (const Versions* versions = saga(name)) return versions;
+  std::vector<std::string_view> names;
+  names.reserve(sagas_.size());
+  for (const auto& entry : sagas_) names.emplace_back(entry.first);
+  return Problem{"unknown_saga", fmt::format("there is no saga {}; there are: {}", name, fmt::join(names, ", "))};
 }
 
 const Catalog::Topic* Catalog::topic(std::string_view type) const {

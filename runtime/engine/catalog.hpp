@@ -22,7 +22,8 @@ class Catalog {
   };
   struct Listener {
     const Versions* saga = nullptr;
-    std::vector<Declaration> declarations;  // those with a route, highest version first
+    std::vector<Declaration> declarations;  // those with a route: the current version's, then highest first
+    bool routesDiffer = false;
   };
   struct Topic {
     std::string wireName;
@@ -30,8 +31,18 @@ class Catalog {
     std::vector<Listener> listeners;
   };
 
+  /// Which of a saga's versions are in use, as in `Versions`.
+  struct Standing {
+    std::uint32_t chosen = 0;
+    std::vector<std::uint32_t> retired;
+
+    bool operator==(const Standing&) const = default;
+  };
+  using Standings = std::map<std::string, Standing>;
+
   /// Refuses two sagas that handle one command, and a saga whose key changes its type.
-  [[nodiscard]] static Result<std::shared_ptr<const Catalog>> make(std::vector<ProgramPointer> programs);
+  [[nodiscard]] static Result<std::shared_ptr<const Catalog>> make(std::vector<ProgramPointer> programs,
+                                                                   const Standings& standings = {});
 
   [[nodiscard]] const std::map<std::string, Versions, std::less<>>& sagas() const { return sagas_; }
   [[nodiscard]] const std::map<std::string, Topic, std::less<>>& topics() const { return topics_; }
@@ -40,6 +51,8 @@ class Catalog {
 
   /// By its exact name, else the only one that matches in any letter case.
   [[nodiscard]] const Versions* saga(std::string_view name) const;
+  /// The same, or the problem `unknown_saga`.
+  [[nodiscard]] Result<const Versions*> needSaga(std::string_view name) const;
   /// By its wire name, else by the only wire name or name in source that matches in any letter case.
   [[nodiscard]] const Topic* topic(std::string_view type) const;
   /// Whether a hosted saga takes messages with this wire name.

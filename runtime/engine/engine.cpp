@@ -7,12 +7,11 @@
 #include "runtime/core/limits.hpp"
 #include "runtime/core/require.hpp"
 #include "runtime/core/value_text.hpp"
-#include "runtime/engine/definitions.hpp"
 #include "runtime/engine/effects.hpp"
 #include "runtime/engine/jobs/instance_jobs.hpp"
 #include "runtime/engine/jobs/submission.hpp"
 #include "runtime/engine/jobs/write_job.hpp"
-#include "runtime/engine/pipeline.hpp"
+#include "runtime/engine/migrator.hpp"
 
 namespace skald {
 namespace {
@@ -61,6 +60,8 @@ class Engine::Parts {
   AlarmClock alarmClock{
       link, [this](std::uint64_t serial, Callback<> done) { pipeline.add(makeWakeJob(serial, std::move(done))); }};
   Pipeline pipeline{workspace, outbox, alarmClock};
+  Deployments deployments{workspace, pipeline, [this](const auto& catalog) { useCatalog(catalog); }};
+  Migrator migrator{workspace, pipeline, deployments};
   bool draining = false;
   Instant sweepAt = never;
   std::vector<FeedCursor> cursorsAtStart;
@@ -130,24 +131,6 @@ class Engine::Parts {
     });
   }
 
-  /// `stored` are the definitions in the store, if the catalog does not have them yet.
-  void deploy(std::vector<ProgramPointer> stored, std::vector<ProgramPointer> offered, Callback<> done) {
-    auto planned = std::make_shared<std::shared_ptr<const Catalog>>();
-    auto write = [planned, stored = std::move(stored), offered = std::move(offered)](Workspace& space) -> Result<> {
-      auto deployment = planDeployment(space.catalog ? programsOf(*space.catalog) : stored, offered, space.now);
-      if (!deployment) return deployment.problem();
-      for (Definition& definition : deployment->added)
-        space.batch.write(std::make_unique<Definition>(std::move(definition)));
-      *planned = std::move(deployment->catalog);
-      return {};
-    };
-    auto adopt = [this, planned, done = std::move(done)](Result<> result) {
-      if (result) useCatalog(*planned);
-      done(std::move(result));
-    };
-    pipeline.add(std::make_unique<WriteJob>(std::move(write), std::move(adopt), true));
-  }
-
   /// One operation at a time may have a dead letter, so that two cannot both remove it.
   template <class T, class Use>
   void withDeadLetter(const std::string& id, Callback<T> done, Use use) {
@@ -207,20 +190,39 @@ Engine::~Engine() = default;
 void Engine::start(std::vector<ProgramPointer> programs, Callback<> done) {
   auto opened = [this, programs = std::move(programs), done = std::move(done)](const Result<Opening>& opening) {
     if (!opening) return done(opening.problem());
-    auto stored = readDefinitions(opening->definitions);
-    if (!stored) return done(stored.problem());
+    if (const auto restored = parts_->deployments.restore(*opening); !restored) return done(restored);
     parts_->cursorsAtStart = opening->cursors;
     parts_->feedEndAtStart = opening->feedEnd;
     if (opening->shared) parts_->shareStore();
     parts_->workspace.recovery.begin(parts_->link.now(), parts_->link.options.quietAfterStart);
-    parts_->deploy(std::move(*stored), programs, done);
+    parts_->deployments.deploy(programs, [this, done](const Result<>& deployed) {
+      if (deployed) parts_->migrator.resume();
+      done(deployed);
+    });
   };
   parts_->link.store.open(parts_->link.expect<Opening>(std::move(opened)));
 }
 
 void Engine::deploy(std::vector<ProgramPointer> programs, Callback<> done) {
-  parts_->deploy({}, std::move(programs), std::move(done));
+  parts_->deployments.deploy(std::move(programs), std::move(done));
 }
+
+void Engine::chooseVersion(const std::string& saga, std::uint32_t version, Callback<> done) {
+  parts_->deployments.choose(saga, version, std::move(done));
+}
+
+void Engine::retire(const std::string& saga, std::uint32_t version, Callback<> done) {
+  parts_->deployments.retire(saga, version, std::move(done));
+}
+
+void Engine::migrate(MigrationOrder order, Callback<MigrationPointer> begun, Callback<MigrationReport> ended) {
+  // A key that does not resolve is reported as an instance that is not there.
+  if (const auto address = resolve({order.filter.saga, order.key}); address && !order.key.empty())
+    order.key = address->key;
+  parts_->migrator.begin(std::move(order), std::move(begun), std::move(ended));
+}
+
+std::vector<MigrationPointer> Engine::migrations() const { return parts_->migrator.reports(); }
 
 const std::shared_ptr<const Catalog>& Engine::catalog() const { return parts_->workspace.catalog; }
 
@@ -240,14 +242,9 @@ void Engine::submit(Message message, Wait wait, Callback<Receipt> done) {
 }
 
 Result<Address> Engine::resolve(const Address& address) const {
-  const Versions* versions = catalog()->saga(address.saga);
-  if (versions == nullptr) {
-    std::vector<std::string_view> names;
-    for (const auto& [name, saga] : catalog()->sagas()) names.emplace_back(name);
-    return Problem{"unknown_saga",
-                   fmt::format("there is no saga {}; there are: {}", address.saga, fmt::join(names, ", "))};
-  }
-  const Program& program = versions->current();
+  const auto versions = catalog()->needSaga(address.saga);
+  if (!versions) return versions.problem();
+  const Program& program = (*versions)->current();
   const auto key = parseKey(program, program.keyType, address.key);
   if (!key) {
     return Problem{"not_found", fmt::format("there is no {} with the key {}: its keys are of type {}", program.saga,
@@ -339,6 +336,7 @@ void Engine::advance(FeedCursor cursor, std::vector<DeadLetter> refused, Callbac
 
 void Engine::drain() {
   parts_->draining = true;
+  parts_->migrator.stop();
   parts_->outbox.drain();
   parts_->alarmClock.stop();
   parts_->link.requestRun();

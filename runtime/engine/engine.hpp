@@ -9,6 +9,7 @@
 
 #include "runtime/core/input.hpp"
 #include "runtime/engine/catalog.hpp"
+#include "runtime/engine/migration_order.hpp"
 #include "runtime/engine/observer.hpp"
 #include "runtime/engine/service_limits.hpp"
 #include "runtime/engine/store.hpp"
@@ -90,7 +91,8 @@ struct InstanceView {
 /// A problem means that nothing was recorded, except `store_unavailable`, after which it is safe to repeat the call.
 /// The others: `unknown_type`, `unknown_saga`, `unknown_service`, `unknown_call`, `not_found`, `invalid_data`,
 /// `invalid_key`, `invalid_message`, `invalid_answer`, `too_large`, `overloaded`, `stale_revision`, `not_allowed`,
-/// `conflict`, `step_failed`, `unreadable_instance`, `version_changed` and `invalid_program`.
+/// `conflict`, `step_failed`, `unreadable_instance`, `version_changed`, `unsafe_migration`,
+/// `cannot_migrate` and `invalid_program`.
 class Engine {
  public:
   Engine(Store& store, EngineOptions options);
@@ -103,6 +105,15 @@ class Engine {
   /// Stores and hosts more. Refuses one that differs from the stored definition of its name and version.
   void deploy(std::vector<ProgramPointer> programs, Callback<> done);
   [[nodiscard]] const std::shared_ptr<const Catalog>& catalog() const;
+  /// Makes new instances take this version, until another is chosen or a higher one is deployed. It ends a retirement.
+  void chooseVersion(const std::string& saga, std::uint32_t version, Callback<> done);
+  /// Refused while new instances take the version, or one of its instances has not finished.
+  void retire(const std::string& saga, std::uint32_t version, Callback<> done);
+  /// `begun` is called once the order is checked and stored, and `ended` after that; either may be empty. The order
+  /// goes on after a restart. Giving it again while it runs only follows it.
+  void migrate(MigrationOrder order, Callback<MigrationPointer> begun, Callback<MigrationReport> ended);
+  /// The latest since the engine started, oldest first.
+  [[nodiscard]] std::vector<MigrationPointer> migrations() const;
 
   /// Takes an event, a command, or an answer to a call. Messages take effect in the order of submission.
   void submit(Message message, Wait wait, Callback<Receipt> done);

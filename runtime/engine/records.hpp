@@ -119,6 +119,12 @@ struct Definition {
   Instant deployedAt;
 };
 
+/// What operators have decided about one saga's versions.
+struct StoredSettings {
+  std::string saga;
+  std::string body;
+};
+
 void members(auto& archive, Is<AuditRecord> auto& record) {
   archive(record.revision, record.from, record.to, record.status, record.outcome, record.message, record.messageId,
           record.actor, record.time, record.reason, record.traceId);

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -37,6 +39,7 @@ struct Unit {
   std::vector<std::string> removedDeadLetters;  // a conflict if one is not there
   std::vector<Definition> definitions;          // a conflict if one is there
   std::vector<FeedCursor> cursors;              // each replaces its subscriber's
+  std::vector<StoredSettings> settings;         // each replaces those of its saga
 };
 
 enum class CommitStatus : std::uint8_t {
@@ -72,6 +75,7 @@ struct Opening {
   std::vector<Definition> definitions;
   std::vector<FeedCursor> cursors;
   std::string feedEnd;  // the cursor after the last event
+  std::vector<StoredSettings> settings;
 };
 
 /// A cursor is opaque, and empty for the start. One that the store did not give is the problem `invalid_cursor`.
@@ -92,7 +96,26 @@ struct InstanceFilter {
   std::vector<std::string> states;
   std::optional<Status> status;
   std::optional<IndexKey> indexed;  // live or not
+  std::vector<std::uint32_t> versions;
+  bool liveOnly = false;
+
+  bool operator==(const InstanceFilter&) const = default;
+  /// By all but `indexed`.
+  [[nodiscard]] bool admits(std::string_view ofSaga, std::uint32_t version, std::string_view state, Status is) const {
+    return is != Status::Absent && is == status.value_or(is) && (!liveOnly || isLive(is)) &&
+           (saga.empty() || saga == ofSaga) && (versions.empty() || std::ranges::count(versions, version) > 0) &&
+           (states.empty() || std::ranges::count(states, state) > 0);
+  }
 };
+
+/// How many instances one version has.
+struct Headcount {
+  std::uint64_t live = 0;
+  std::uint64_t finished = 0;
+
+  void add(Status status) { ++(isLive(status) ? live : finished); }
+};
+using Census = std::map<std::pair<std::string /*saga*/, std::uint32_t /*version*/>, Headcount>;
 
 struct DeadLetterFilter {
   std::string saga;
@@ -124,6 +147,8 @@ class Store {
   // Reading, oldest first. A page may end early to bound its size or the work to find it.
   /// The rows have no bodies.
   virtual void instances(InstanceFilter filter, PageRequest page, Callback<Page<InstanceRow>> done) = 0;
+  /// It may look at every instance, but holds up no load or commit.
+  virtual void census(InstanceFilter filter, Callback<Census> done) = 0;
   /// The problem is `not_found` if the address has no row.
   virtual void history(Address address, PageRequest page, Callback<Page<AuditRecord>> done) = 0;
   virtual void events(PageRequest page, Callback<Page<std::pair<std::string /*cursor after it*/, Message>>> done) = 0;

@@ -55,7 +55,8 @@ void MemoryStore::open(Callback<Opening> done) {
     }
     Opening opening{.shared = database_->connections > 1,
                     .definitions = content().definitions,
-                    .feedEnd = std::to_string(content().events.size())};
+                    .feedEnd = std::to_string(content().events.size()),
+                    .settings = content().settings};
     for (const auto& [subscriber, after] : content().cursors) opening.cursors.push_back({subscriber, after});
     done(std::move(opening));
   });
@@ -181,6 +182,10 @@ void MemoryStore::write(const Unit& unit) {
     tables.deadLetters.emplace_back(letter);
   }
   tables.definitions.insert(tables.definitions.end(), unit.definitions.begin(), unit.definitions.end());
+  for (const StoredSettings& settings : unit.settings) {
+    std::erase_if(tables.settings, [&](const StoredSettings& earlier) { return earlier.saga == settings.saga; });
+    tables.settings.push_back(settings);
+  }
 }
 
 CommitStatus MemoryStore::commitUnit(const Unit& unit, Mishap mishap) {
@@ -235,9 +240,7 @@ void MemoryStore::claim(std::string queue, std::size_t max, std::size_t maxBytes
 }
 
 bool MemoryStore::matches(const InstanceFilter& filter, const InstanceRow& row) const {
-  return row.status != Status::Absent && wanted(filter.saga, row.address.saga) &&
-         (filter.states.empty() || std::ranges::count(filter.states, row.state) > 0) &&
-         filter.status.value_or(row.status) == row.status &&
+  return filter.admits(row.address.saga, row.version, row.state, row.status) &&
          (!filter.indexed || content().index.contains({*filter.indexed, true, row.serial}) ||
           content().index.contains({*filter.indexed, false, row.serial}));
 }
@@ -252,6 +255,16 @@ void MemoryStore::instances(InstanceFilter filter, PageRequest page, Callback<Pa
       row.body.clear();
       return row;
     }));
+  });
+}
+
+void MemoryStore::census(InstanceFilter filter, Callback<Census> done) {
+  pending_.emplace_back([this, filter = std::move(filter), done = std::move(done)] {
+    Census census;
+    for (const auto& [serial, stored] : content().instances) {
+      if (matches(filter, stored.row)) census[{stored.row.address.saga, stored.row.version}].add(stored.row.status);
+    }
+    done(std::move(census));
   });
 }
 

@@ -29,6 +29,7 @@ class MemoryStore final : public Store {
     std::vector<std::optional<DeadLetter>> deadLetters;
     std::vector<Definition> definitions;
     std::map<std::string, std::string> cursors;
+    std::vector<StoredSettings> settings;
     std::uint64_t lastSerial = 0;
   };
 
@@ -55,6 +56,7 @@ class MemoryStore final : public Store {
   void due(Instant until, std::size_t max, Callback<DueInstances> done) override;
   void claim(std::string queue, std::size_t max, std::size_t maxBytes, Callback<std::vector<OutboxRow>> done) override;
   void instances(InstanceFilter filter, PageRequest page, Callback<Page<InstanceRow>> done) override;
+  void census(InstanceFilter filter, Callback<Census> done) override;
   void history(Address address, PageRequest page, Callback<Page<AuditRecord>> done) override;
   void events(PageRequest page, Callback<Page<std::pair<std::string, Message>>> done) override;
   void deadLetters(DeadLetterFilter filter, PageRequest page, Callback<Page<DeadLetter>> done) override;

@@ -108,6 +108,20 @@ Result<> Simulation::deploy(const std::vector<ProgramPointer>& programs) {
   return thenRestart(std::move(deployed));
 }
 
+Result<> Simulation::chooseVersion(const std::string& saga, std::uint32_t version) {
+  return thenRestart(
+      await<std::monostate>([&](Callback<> done) { engine_->chooseVersion(saga, version, std::move(done)); }));
+}
+
+Result<> Simulation::retire(const std::string& saga, std::uint32_t version) {
+  return thenRestart(await<std::monostate>([&](Callback<> done) { engine_->retire(saga, version, std::move(done)); }));
+}
+
+Result<MigrationReport> Simulation::migrate(MigrationOrder order) {
+  return thenRestart(await<MigrationReport>(
+      [&](Callback<MigrationReport> done) { engine_->migrate(std::move(order), {}, std::move(done)); }));
+}
+
 Result<InstanceView> Simulation::inspect(const Address& address) {
   return await<InstanceView>([&](Callback<InstanceView> done) { engine_->inspect(address, std::move(done)); });
 }

@@ -53,6 +53,9 @@ class Simulation final : private Observer {
   Result<Receipt> repair(const Address& address, Repair repair);
   Result<Receipt> replay(const std::string& deadLetterId);
   Result<> deploy(const std::vector<ProgramPointer>& programs);
+  Result<> chooseVersion(const std::string& saga, std::uint32_t version);
+  Result<> retire(const std::string& saga, std::uint32_t version);
+  Result<MigrationReport> migrate(MigrationOrder order);
   /// Stops at each timer on the way. The clock may also be set back.
   Result<> advanceTo(Instant time);
   void restart();

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <set>
 
+#include "runtime/core/migration/conversion.hpp"
+#include "runtime/core/migration/plan.hpp"
 #include "runtime/core/value_text.hpp"
 #include "tools/scenario/pattern.hpp"
 
@@ -74,6 +76,22 @@ std::vector<std::string> otherInstances(const Suite& suite, const Simulation& si
   return {fmt::format("found {}", fmt::join(names, ", "))};
 }
 
+/// The key and the fields that a line names, by the slots of the version that the line was written for.
+std::vector<Value> dataAs(const Program& written, const InstanceView& view, const WantedFields& wanted) {
+  const Program& actual = view.program();
+  std::vector<Value> data(written.slots.size() + 1);
+  data.front() = view.instance.key;
+  for (const WantedFields::Field& field : wanted.fields()) {
+    if (field.position == model::keySlot.index) continue;
+    const auto slot = slotNamed(actual, field.name);
+    if (!slot)
+      throw Mismatch{fmt::format("the instance is on version {}, which has no `{}`", actual.version, field.name)};
+    data[field.position] = convertValue(view.instance.data[slot->index], {actual, actual.slots[*slot].type},
+                                        {written, written.slots[SlotId{field.position - 1}].type});
+  }
+  return data;
+}
+
 }  // namespace
 
 Address addressOf(const Suite& suite, const model::InstanceName& name, Instant now) {
@@ -86,9 +104,10 @@ void expectInstance(const Suite& suite, Simulation& simulation, const model::Exp
   const Address address = addressOf(suite, line.instance, simulation.now());
   const WantedFields wanted{suite, saga, line.data, simulation.now()};
   const std::optional<Status> status = wantedStatus(line.status);
-  const std::string expected =
-      fmt::format("expected {}{}{}{}", suite.show(address), status ? fmt::format(" {}", nameOf(*status)) : "",
-                  line.state ? " in " + saga.states[*line.state].name : "", wanted.text());
+  const std::string expected = fmt::format("expected {}{}{}{}{}", suite.show(address),
+                                           line.namesVersion ? fmt::format(" version {}", saga.version) : "",
+                                           status ? fmt::format(" {}", nameOf(*status)) : "",
+                                           line.state ? " in " + saga.states[*line.state].name : "", wanted.text());
 
   const Result<InstanceView> view = simulation.inspect(address);
   if (!view && view.problem().code != "not_found") throw Refused{view.problem()};
@@ -96,12 +115,15 @@ void expectInstance(const Suite& suite, Simulation& simulation, const model::Exp
     if (status == Status::Absent) return;
     throw Mismatch{expected + ", but there is no such instance", otherInstances(suite, simulation, saga.name)};
   }
+  if (line.namesVersion && view->instance.version != saga.version) {
+    throw Mismatch{
+        fmt::format("{}, but it is on version {}, {}", expected, view->instance.version, situationOf(*view))};
+  }
   if ((status && view->instance.status() != *status) ||
       (line.state && !isInState(*view, saga.states[*line.state].name, status.has_value()))) {
     throw Mismatch{fmt::format("{}, but it is {}", expected, situationOf(*view)), waitsOf(suite, *view)};
   }
-  std::vector<Value> data{view->instance.key};
-  data.insert(data.end(), view->instance.data.begin(), view->instance.data.end());
+  const std::vector<Value> data = dataAs(*suite.saga(line.instance.saga).program, *view, wanted);
   if (!wanted.fit(data)) throw Mismatch{expected + ", but its data differs", wanted.differences(data)};
 }
 

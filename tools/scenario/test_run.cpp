@@ -89,7 +89,8 @@ void TestRun::perform(std::span<const model::TestStep> remaining) {
   collectReplies();
   if (coverage_ != nullptr) coverage_->probe(suite_, simulation_, firstNew);
   if (flaws_) flaws_->catchUp();
-  if (lenient_ || isLine<model::Advance, model::SetClock, model::Hold, model::Release>(current)) return;
+  if (lenient_ || isLine<model::StartOnVersion, model::Advance, model::SetClock, model::Hold, model::Release>(current))
+    return;
   if (verdict_->outcome == Outcome::Rejected && !outcomeIsExpected(remaining.subspan(1))) {
     verdict_->hints.emplace_back("if that is right, write `expect rejected` after this line");
     throw Mismatch{"this was rejected: " + verdict_->reason, verdict_->hints};
@@ -248,6 +249,23 @@ void TestRun::step(const model::Replay& line) {
   if (newest == replayable_.rend()) throw Mismatch{fmt::format("there is no dead letter {} to replay", chosen.text())};
   conclude(simulation_.replay(newest->id));
   if (verdict_->outcome != Outcome::Rejected) replayable_.erase(std::next(newest).base());
+}
+
+void TestRun::step(const model::StartOnVersion& line) {
+  const model::Saga& saga = suite_.model().sagas[line.saga];
+  simulation_.chooseVersion(saga.name, saga.version).value();
+}
+
+void TestRun::step(const model::MigrateInstances& line) {
+  const model::Saga& saga = suite_.model().sagas[line.to];
+  MigrationOrder order{.filter = {.saga = saga.name}, .to = saga.version, .actor = std::string{testActor}};
+  if (line.key) order.key = addressOf(suite_, {line.to, *line.key}, simulation_.now()).key;
+  const Result<MigrationReport> report = simulation_.migrate(std::move(order));
+  if (!report) return conclude(report.problem());
+  if (report->failed > 0) return conclude(report->failures.front().problem);
+  conclude(Receipt{.outcome = report->waiting > 0    ? Outcome::Deferred
+                              : report->migrated > 0 ? Outcome::Applied
+                                                     : Outcome::Ignored});
 }
 
 void TestRun::step(const model::ExpectMessages& line) {

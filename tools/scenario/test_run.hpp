@@ -55,6 +55,8 @@ class TestRun {
   void step(const model::SetClock& line);
   void step(const model::Operate& line);
   void step(const model::Replay& line);
+  void step(const model::StartOnVersion& line);
+  void step(const model::MigrateInstances& line);
   void step(const model::ExpectMessages& line);
   void step(const model::ExpectInstance& line);
   void step(const model::ExpectOutcome& line);

@@ -26,16 +26,12 @@ bool concludesWith(const State& state, bool success) {
   });
 }
 
-std::string_view labelOf(const Turn& turn, const CallRecord& call, const Reply& reply) {
-  return turn.programOf(call).messages[reply.type.value_or(call.command)].wireName;
-}
-
 /// Offers the reply to an open call to the states.
 Verdict offerReply(Turn& turn, Number number, const Reply& reply) {
   if (turn.instance.isBusy()) return {Outcome::Deferred};
   const CallRecord& call = *turn.instance.calls.find(number);
-  const std::string_view label = labelOf(turn, call, reply);
-  const Reading reading{reply.type.value_or(MessageId{}), reply.payload, call.request};
+  const std::string_view label = reply.label;
+  const Reading reading{reply.type.value_or(MessageId{}), reply.payload, turn.requestOf(call)};
   const auto chosen = reply.type ? choose(turn, reading) : Choice{};
   if (!chosen) return rejected(chosen.problem());
   const Choice& choice = *chosen;
@@ -61,7 +57,7 @@ void recordSuccess(Turn& turn, Number number, const Reply& reply) {
   if (call.role == CallRole::Undo) return undoSucceeded(turn, number);
   if (Tally* tally = editTally(turn, number, call)) tally->succeeded = true;
   if (call.role == CallRole::Send) return;
-  call.result = reply.payload;
+  call.result = reply.result;
   call.resultPosition = reply.position;
   undoAfterSuccess(turn, number);
 }
@@ -88,7 +84,7 @@ void receiveReply(Turn& turn, const Answer& answer, const CallRecord& known) {
   const Number number = answer.call;
   const auto reply = readReply(turn, known, *answer.message);
   if (!reply) return turn.refuse(reply.problem());
-  const std::string_view label = labelOf(turn, known, *reply);
+  const std::string_view label = reply->label;
   const bool waiting = known.role == CallRole::Call && known.open;
   if (reply->success ? known.succeeded : known.refused) {
     if (answer.replayed && waiting) return concludeReply(turn, number, offerReply(turn, number, *reply));
@@ -158,6 +154,8 @@ void receive(Turn& turn, const Answer& answer) {
   if (answer.onlyAccepts) return noteAcceptance(turn, answer.call, answer.message->attempt);
   const CallRecord* call = turn.instance.calls.find(answer.call);
   if (call != nullptr && call->delivery != Delivery::Queued) {
+    const bool isRepeat = call->succeeded || call->refused || answer.replayed;
+    if (!isRepeat && turn.refuseIfStale(answer.message->ifRevision)) return;
     return answer.message->error ? receiveFailure(turn, answer.call, *answer.message)
                                  : receiveReply(turn, answer, *call);
   }

@@ -16,11 +16,6 @@
 namespace skald::stepping {
 namespace {
 
-std::optional<MessageId> typeNamed(const Program& program, std::string_view wireName) {
-  const auto found = std::ranges::find(program.messages, wireName, &MessageType::wireName);
-  return found == program.messages.end() ? std::nullopt : std::optional{program.messages.idOf(*found)};
-}
-
 /// The highest version's declaration of a message that some version routes.
 std::pair<const MessageType*, const Route*> declarationOf(const Turn& turn, std::string_view wireName) {
   for (std::size_t version = turn.versions.programs.size(); version-- > 0;) {
@@ -64,7 +59,7 @@ class Offer {
   /// Gives nothing if that version does not know the message.
   Result<std::optional<Reading>> readWith(const Program& program) {
     if (known_.decodedBy != &program) {
-      const auto type = typeNamed(program, message_.type);
+      const auto type = program.messageNamed(message_.type);
       if (!type) return std::optional<Reading>{};
       auto payload = decodeJson(program, program.messages[*type].shape, message_.data);
       if (!payload) return payload.problem();
@@ -205,7 +200,10 @@ void conclude(Turn& turn, const Verdict& verdict) {
 
 void receive(Turn& turn, const Arrival& arrival) {
   turn.cause = arrival.message;
-  if (answerRepeat(turn, arrival) || receiveUnaddressedReply(turn, arrival)) return;
+  if (answerRepeat(turn, arrival)) return;
+  const bool comesFromSender = !arrival.replayed && arrival.heldUntil == never;
+  if ((comesFromSender && turn.refuseIfStale(arrival.message->ifRevision)) || receiveUnaddressedReply(turn, arrival))
+    return;
   if (turn.instance.markers.contains(arrival.message->id)) editMarker(turn, arrival.message->id).response.reset();
 
   Offer offer{turn, arrival, arrival.heldUntil != never};

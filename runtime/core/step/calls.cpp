@@ -9,7 +9,7 @@ namespace skald::stepping {
 namespace {
 
 void makeCall(Turn& turn, Number number, CallRecord& call) {
-  if (turn.program->sites[call.site].undo) call.undo = UndoState::Registered;
+  if (turn.programOf(call).sites[call.site].undo) call.undo = UndoState::Registered;
   turn.instance.firstUndoable = std::min(turn.instance.firstUndoable, number);
   startDelivery(turn, number, call);
 }
@@ -18,7 +18,7 @@ void fillLane(Turn& turn, StateId owner, Lane& lane) {
   while (lane.waiting > 0) {
     const auto& [number, call] = *turn.instance.calls.firstFrom(lane.cursor);
     const Number next = number;
-    if (call.delivery == Delivery::Queued && call.site == lane.site && call.owner == owner) {
+    if (call.delivery == Delivery::Queued && lane.holds(call) && call.owner == owner) {
       if (lane.busy >= call.limit) return;
       --lane.waiting;
       ++lane.busy;
@@ -34,9 +34,9 @@ ActiveState& ownerOf(Turn& turn, const CallRecord& call) {
 
 }  // namespace
 
-Lane& laneFor(std::vector<Lane>& lanes, SiteId site) {
-  const auto found = std::ranges::find(lanes, site, &Lane::site);
-  return found != lanes.end() ? *found : lanes.emplace_back(Lane{site});
+Lane& laneFor(std::vector<Lane>& lanes, const CallRecord& call) {
+  const auto found = std::ranges::find_if(lanes, [&](const Lane& lane) { return lane.holds(call); });
+  return found != lanes.end() ? *found : lanes.emplace_back(Lane{call.site, call.version});
 }
 
 void openCall(Turn& turn, ActiveState& owner, CallRecord call) {
@@ -46,7 +46,7 @@ void openCall(Turn& turn, ActiveState& owner, CallRecord call) {
   ++owner.calls;
   owner.concluded = false;
   if (call.limit != 0) {
-    Lane& lane = laneFor(owner.lanes, call.site);
+    Lane& lane = laneFor(owner.lanes, call);
     if (lane.waiting > 0 || lane.busy >= call.limit) {
       if (lane.waiting++ == 0) lane.cursor = number;
       call.delivery = Delivery::Queued;
@@ -80,7 +80,7 @@ void settleCall(Turn& turn, Number number, Taken taken) {
   if (wasSettled != isSettled) {
     owner.settled = isSettled ? owner.settled + 1 : owner.settled - 1;
     if (call.limit != 0) {
-      Lane& lane = laneFor(owner.lanes, call.site);
+      Lane& lane = laneFor(owner.lanes, call);
       lane.busy = isSettled ? lane.busy - 1 : lane.busy + 1;
     }
   }
@@ -96,11 +96,11 @@ void abandonCall(Turn& turn, Number number) {
   ActiveState& owner = ownerOf(turn, call);
   if (call.taken == Taken::Nothing) ++owner.settled;
   if (call.delivery == Delivery::Queued) {
-    --laneFor(owner.lanes, call.site).waiting;
+    --laneFor(owner.lanes, call).waiting;
     turn.instance.calls.erase(number);
     return;
   }
-  if (call.limit != 0 && call.taken == Taken::Nothing) --laneFor(owner.lanes, call.site).busy;
+  if (call.limit != 0 && call.taken == Taken::Nothing) --laneFor(owner.lanes, call).busy;
   call.open = false;
   stopDelivery(turn, number, call);
   dropIfSpent(turn, number);

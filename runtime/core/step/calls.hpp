@@ -20,7 +20,7 @@ void settleCall(Turn& turn, Number number, Taken taken);
 void abandonCall(Turn& turn, Number number);
 void abandonCalls(Turn& turn, const ActiveState& owner);
 
-Lane& laneFor(std::vector<Lane>& lanes, SiteId site);
+Lane& laneFor(std::vector<Lane>& lanes, const CallRecord& call);
 
 /// Visits the number of each record from `first` on. `visit` may change, add and drop records.
 template <class Visit>

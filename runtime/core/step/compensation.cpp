@@ -27,7 +27,7 @@ void chooseUndos(Turn& turn, const Rollback& rollback) {
   forCallsFrom(turn.instance, first, [&](Number number, const CallRecord& call) {
     if (!covers(turn, rollback, call)) return;
     if (call.delivery == Delivery::Queued) {
-      if (turn.program->sites[call.site].undo) abandonCall(turn, number);
+      if (turn.programOf(call).sites[call.site].undo) abandonCall(turn, number);
     } else if (call.undo == UndoState::Registered) {
       const bool open = call.open;
       editCall(turn, number)->undo = UndoState::Due;
@@ -49,7 +49,7 @@ void refillWave(Turn& turn) {
   for (Lane& lane : compensation.lanes) {
     for (; lane.waiting > 0 && lane.cursor >= compensation.waveStart; --lane.cursor) {
       const CallRecord* call = dueCall(turn.instance, lane.cursor);
-      if (call == nullptr || call->site != lane.site) continue;
+      if (call == nullptr || !lane.holds(*call)) continue;
       if (!hasRoom(lane, *call)) break;
       --lane.waiting;
       launchUndo(turn, lane.cursor);
@@ -71,7 +71,7 @@ bool startNextWave(Turn& turn) {
   for (Number number = newest; number >= compensation.waveStart; --number) {
     const CallRecord* call = dueCall(instance, number);
     if (call == nullptr) continue;
-    Lane& lane = laneFor(compensation.lanes, call->site);
+    Lane& lane = laneFor(compensation.lanes, *call);
     if (hasRoom(lane, *call)) {
       launchUndo(turn, number);
     } else if (lane.waiting++ == 0) {

@@ -102,12 +102,12 @@ std::optional<Move> handle(Turn& turn, const Choice& choice, const Reading& read
 std::optional<Move> handleFault(Turn& turn, Number number) {
   const CallRecord& call = *turn.instance.calls.find(number);
   const Program& program = *turn.program;
-  const MessageId command = call.command;
+  const MessageId command = *turn.ownMessage(turn.programOf(call), call.command);
   const std::string_view error = call.failures.empty() ? std::string_view{} : call.failures.back().error;
   std::array fields{Value::string(turn.commandOf(call).name), Value::string(turn.instance.idOf(number).text()),
                     Value::string(program.saga), Value::string(keyText(program, program.keyType, turn.instance.key)),
                     Value::string(error)};
-  std::array arguments{Value::record(fields), call.request};
+  std::array arguments{Value::record(fields), turn.requestOf(call)};
   for (std::size_t depth = turn.instance.active.size(); depth-- > 0;) {
     const StateId state = turn.instance.active[depth].state;
     for (const Item& item : turn.state(state).items) {

@@ -155,10 +155,7 @@ std::optional<Problem> makeRepair(Turn& turn, const Repair& repair) {
 
 void receive(Turn& turn, const Repair& repair) {
   const Instance& instance = turn.instance;
-  if (repair.revision && *repair.revision != instance.revision) {
-    return turn.refuse(
-        {"stale_revision", fmt::format("the instance is at revision {}, not {}", instance.revision, *repair.revision)});
-  }
+  if (turn.refuseIfStale(repair.revision)) return;
   if (const auto objection = objectionTo(turn, repair.action)) {
     return turn.refuse(
         {"not_allowed", fmt::format("`{}` does not apply to this instance: {}", labelOf(repair.action), *objection)});

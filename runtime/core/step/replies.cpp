@@ -35,7 +35,9 @@ Result<Reply> decodeReply(const Program& program, const MessageType& command, bo
   const MessageId type = (success ? command.returns : command.rejects)[position];
   auto payload = decodeJson(program, program.messages[type].shape, json);
   if (!payload) return payload.problem();
-  return Reply{success, type, Value::integer(static_cast<std::int64_t>(position)), std::move(*payload)};
+  return Reply{success,  program.messages[type].wireName,
+               type,     *payload,
+               *payload, Value::integer(static_cast<std::int64_t>(position))};
 }
 
 bool sharedFieldsAgree(const Type& replyShape, const Value& reply, const Type& commandShape, const Value& command) {
@@ -48,13 +50,9 @@ bool sharedFieldsAgree(const Type& replyShape, const Value& reply, const Type& c
   return true;
 }
 
-}  // namespace
-
-Result<Reply> readReply(const Turn& turn, const CallRecord& call, const Message& message) {
-  const Program& program = turn.programOf(call);
-  const MessageType& command = program.messages[call.command];
+Result<Reply> readReplyTo(const Program& program, const MessageType& command, CallRole role, const Message& message) {
   if (message.type.empty()) {
-    if (command.returns.empty() || call.role != CallRole::Call) return Reply{};
+    if (command.returns.empty() || role != CallRole::Call) return Reply{.label = command.wireName};
     // With one way to succeed, the type goes without saying.
     if (command.returns.size() == 1) return decodeReply(program, command, true, 0, message.data);
     return wrongAnswer(program, command, "a plain acknowledgement");
@@ -68,6 +66,24 @@ Result<Reply> readReply(const Turn& turn, const CallRecord& call, const Message&
     }
   }
   return wrongAnswer(program, command, message.type);
+}
+
+}  // namespace
+
+Result<Reply> readReply(const Turn& turn, const CallRecord& call, const Message& message) {
+  const Program& maker = turn.programOf(call);
+  Result<Reply> asMade = readReplyTo(maker, maker.messages[call.command], call.role, message);
+  if (&maker == turn.program || call.role != CallRole::Call || !call.open) return asMade;
+
+  // The instance has migrated since it made the call, and the service may follow either contract.
+  Message named = message;
+  if (asMade && asMade->type) named.type = asMade->label;
+  const MessageType& command = turn.program->messages[*turn.ownMessage(maker, call.command)];
+  Result<Reply> reply = readReplyTo(*turn.program, command, call.role, named);
+  if (!reply) return reply;
+  reply->result = asMade ? asMade->result : Value{};
+  reply->position = asMade ? asMade->position : Value{};
+  return reply;
 }
 
 bool answersACall(const Program& program, MessageId type) {

@@ -9,9 +9,13 @@ namespace skald::stepping {
 /// What a reply or acknowledgement says.
 struct Reply {
   bool success = true;
-  std::optional<MessageId> type;  // in the call's version; nothing for a plain acknowledgement
-  Value position;                 // in the command's `returns`
+  std::string_view label;
+  // For the state that awaits it, in the instance's version:
+  std::optional<MessageId> type;  // nothing for a plain acknowledgement
   Value payload;
+  // For the undo, in the version that made the call:
+  Value result;
+  Value position;  // in the command's `returns`
 };
 
 [[nodiscard]] Result<Reply> readReply(const Turn& turn, const CallRecord& call, const Message& message);

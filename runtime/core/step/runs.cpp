@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "runtime/core/json.hpp"
 #include "runtime/core/mix.hpp"
 #include "runtime/core/step/requests.hpp"
 #include "runtime/core/step/states.hpp"
@@ -15,6 +16,16 @@ namespace skald::stepping {
 namespace {
 
 std::uint64_t digestOf(const Reading& reading) { return mix(reading.payload.digest(), reading.type.index); }
+
+bool repeatsStartData(const Turn& turn, const Reading& reading) {
+  const Instance& instance = turn.instance;
+  const Program* starter = turn.versions.find(instance.startVersion);
+  if (starter == nullptr || starter == turn.program) return digestOf(reading) == instance.startDigest;
+  const auto type = starter->messageNamed(turn.cause->type);
+  if (!type) return false;
+  const auto payload = decodeJson(*starter, starter->messages[*type].shape, turn.cause->data);
+  return payload && digestOf({*type, *payload}) == instance.startDigest;
+}
 
 /// What an earlier run leaves is its markers, its unanswered calls and the messages that wait for this one.
 void resetForRun(Turn& turn, const Program& version, const Reading& reading) {
@@ -27,7 +38,7 @@ void resetForRun(Turn& turn, const Program& version, const Reading& reading) {
     }
   }
   turn.program = &version;
-  instance.version = version.version;
+  instance.version = instance.startVersion = version.version;
   ++instance.run;
   instance.startedAt = turn.now;
   instance.startId = turn.cause->id;
@@ -82,7 +93,7 @@ std::optional<Verdict> startRun(Turn& turn, const Program& version, const Readin
 }
 
 Verdict repeatStart(Turn& turn, const Reading& reading) {
-  if (digestOf(reading) != turn.instance.startDigest) {
+  if (!repeatsStartData(turn, reading)) {
     return rejected(
         {"already_started", fmt::format("this {} has already started, with other data", turn.program->saga)});
   }

@@ -2,6 +2,7 @@
 
 #include "runtime/core/step/answers.hpp"
 #include "runtime/core/step/arrivals.hpp"
+#include "runtime/core/step/migration.hpp"
 #include "runtime/core/step/repairs.hpp"
 #include "runtime/core/step/timers.hpp"
 
@@ -16,7 +17,9 @@ Decision step(const Versions& versions, Instance& instance, const Input& input, 
           fireDue(turn);
         } else {
           receive(turn, given);
-          if (instance.revision != revision) offerDeferred(turn);
+          if (instance.revision == revision) return;
+          migrateIfOwed(turn);
+          offerDeferred(turn);
         }
       },
       input);

@@ -8,6 +8,7 @@
 #include "runtime/core/step/answers.hpp"
 #include "runtime/core/step/deferral.hpp"
 #include "runtime/core/step/delivery.hpp"
+#include "runtime/core/step/migration.hpp"
 #include "runtime/core/step/states.hpp"
 #include "runtime/core/step/transaction.hpp"
 
@@ -39,8 +40,7 @@ void startDeadline(Turn& turn, DeadlineId id) {
   // Going round a loop does not buy more time.
   if (earlier != deadlines.end() && earlier->state == DeadlineState::Running) return;
   if (earlier != deadlines.end()) deadlines.erase(earlier);
-  const Instant dueAt = momentOf(turn, turn.intents.evaluate(turn.program->deadlines[id].when));
-  deadlines.push_back({.deadline = id, .startedAt = turn.now, .dueAt = dueAt});
+  deadlines.push_back({.deadline = id, .startedAt = turn.now, .dueAt = dueTimeOf(turn, id)});
 }
 
 /// Of timers that are due together the innermost goes first, then the first in source.
@@ -124,19 +124,26 @@ void fireAt(Turn& turn, Instant moment) {
 
 }  // namespace
 
+ArmedTimer armTimer(Turn& turn, StateId state, std::uint32_t index) {
+  const Timer& timer = turn.state(state).timers[index];
+  const Value when = turn.intents.evaluate(timer.when);
+  ArmedTimer armed{state, index, turn.now, momentOf(turn, when)};
+  if (timer.kind != TimerKind::Every) return armed;
+  armed.period = when.asDuration();
+  if (armed.period <= Duration{}) {
+    throw Failure{fmt::format("`every {}` would never wait ({})", formatDuration(armed.period),
+                              turn.program->describe(timer.place))};
+  }
+  return armed;
+}
+
+Instant dueTimeOf(Turn& turn, DeadlineId deadline) {
+  return momentOf(turn, turn.intents.evaluate(turn.program->deadlines[deadline].when));
+}
+
 void startTimers(Turn& turn, StateId state) {
-  const std::vector<Timer>& timers = turn.state(state).timers;
-  for (std::uint32_t index = 0; index < timers.size(); ++index) {
-    const Value when = turn.intents.evaluate(timers[index].when);
-    ArmedTimer armed{state, index, turn.now, momentOf(turn, when)};
-    if (timers[index].kind == TimerKind::Every) {
-      armed.period = when.asDuration();
-      if (armed.period <= Duration{}) {
-        throw Failure{fmt::format("`every {}` would never wait ({})", formatDuration(armed.period),
-                                  turn.program->describe(timers[index].place))};
-      }
-    }
-    turn.instance.timers.push_back(armed);
+  for (std::uint32_t index = 0; index < turn.state(state).timers.size(); ++index) {
+    turn.instance.timers.push_back(armTimer(turn, state, index));
   }
   for (const Deadline& deadline : turn.program->deadlines) {
     if (deadline.state == state) startDeadline(turn, turn.program->deadlines.idOf(deadline));
@@ -168,7 +175,9 @@ void fireDue(Turn& turn) {
     const std::uint64_t revision = turn.instance.revision;
     turn.cause.reset();
     fireAt(turn, moment);
-    if (turn.instance.revision != revision) offerDeferred(turn);
+    if (turn.instance.revision == revision) continue;
+    migrateIfOwed(turn);
+    offerDeferred(turn);
   }
 }
 

@@ -8,6 +8,9 @@ namespace skald::stepping {
 
 /// Arms a state's timers and starts its deadlines.
 void startTimers(Turn& turn, StateId state);
+/// Computes one timer or deadline as if it started now.
+[[nodiscard]] ArmedTimer armTimer(Turn& turn, StateId state, std::uint32_t index);
+[[nodiscard]] Instant dueTimeOf(Turn& turn, DeadlineId deadline);
 void stopTimers(Turn& turn, StateId state);
 /// Ends the deadlines that wait for `entered`, and all of them if it is final.
 void meetDeadlines(Turn& turn, StateId entered);

@@ -51,7 +51,7 @@ void Savepoint::restore() {
 
 void Savepoint::checkData() const {
   const Program& program = *turn_.program;
-  const bool wasLive = isLive(instance_.status());
+  const bool wasLive = isLive(instance_.status()) && turn_.program == program_;
   std::size_t weight = 0;
   for (const Slot& slot : program.slots) {
     const SlotId id = program.slots.idOf(slot);

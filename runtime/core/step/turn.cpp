@@ -1,5 +1,8 @@
 #include "runtime/core/step/turn.hpp"
 
+#include <fmt/core.h>
+
+#include "runtime/core/migration/conversion.hpp"
 #include "runtime/core/require.hpp"
 
 namespace skald::stepping {
@@ -24,6 +27,17 @@ const Program& Turn::programOf(const CallRecord& call) const {
   return *made;
 }
 
+Value Turn::requestOf(const CallRecord& call) const {
+  if (call.version == program->version) return call.request;
+  const Program& maker = programOf(call);
+  try {
+    return convertValue(call.request, shapeOf(maker, call.command),
+                        shapeOf(*program, *ownMessage(maker, call.command)));
+  } catch (const Failure&) {
+    return {};
+  }
+}
+
 void Turn::trace(effect::Reached::Part part, StateId where, std::uint32_t index) {
   if (surroundings.trace) emit(effect::Reached{program, part, where, index});
 }
@@ -42,6 +56,14 @@ void Turn::refuse(Problem problem) {
   decision.outcome = Outcome::Rejected;
   decision.refused = true;
   decision.error = std::move(problem);
+}
+
+bool Turn::refuseIfStale(std::optional<std::uint64_t> expected) {
+  if (!expected || *expected == instance.revision) return false;
+  refuse({"stale_revision", instance.run == 0
+                                ? fmt::format("there is no instance to be at revision {}", *expected)
+                                : fmt::format("the instance is at revision {}, not {}", instance.revision, *expected)});
+  return true;
 }
 
 std::string clipped(std::string_view text) {

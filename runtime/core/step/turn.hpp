@@ -93,6 +93,12 @@ struct Turn {
   [[nodiscard]] const MessageType& commandOf(const CallRecord& call) const {
     return programOf(call).messages[call.command];
   }
+  /// A message of any version as the instance's own knows it, if it does.
+  [[nodiscard]] std::optional<MessageId> ownMessage(const Program& version, MessageId message) const {
+    return &version == program ? message : program->messageNamed(version.messages[message].wireName);
+  }
+  /// An open call's command in the shape of the instance's version, or `none` if it no longer fits that.
+  [[nodiscard]] Value requestOf(const CallRecord& call) const;
 
   template <class Kind>
   void emit(Kind&& effect) {
@@ -104,6 +110,8 @@ struct Turn {
   void audit(Outcome outcome, std::string_view label = {}) { audit(outcome, label, stateName()); }
   /// Turns the input away with no record.
   void refuse(Problem problem);
+  /// Refuses the input if it expects another revision.
+  [[nodiscard]] bool refuseIfStale(std::optional<std::uint64_t> expected);
   Number takeNumber() { return instance.nextNumber++; }
 };
 

@@ -16,14 +16,14 @@ void awaitUndo(Turn& turn, CallRecord& undo) {
   Compensation& compensation = *turn.instance.compensation;
   undo.open = true;
   ++compensation.awaited;
-  ++laneFor(compensation.lanes, undo.site).busy;
+  ++laneFor(compensation.lanes, undo).busy;
 }
 
 void stopAwaiting(Turn& turn, CallRecord& undo) {
   if (!std::exchange(undo.open, false)) return;
   Compensation& compensation = *turn.instance.compensation;
   --compensation.awaited;
-  --laneFor(compensation.lanes, undo.site).busy;
+  --laneFor(compensation.lanes, undo).busy;
 }
 
 /// The call that an undo reverses, if that undo is the one whose fate it follows.
@@ -148,11 +148,14 @@ void forgetUndos(Turn& turn) {
 }
 
 Tally* editTally(Turn& turn, Number number, const CallRecord& call) {
-  if (number < turn.instance.firstOfRun || call.version != turn.program->version) return nullptr;
-  const MessageId command = call.role == CallRole::Undo ? turn.program->sites[call.site].command : call.command;
+  if (number < turn.instance.firstOfRun) return nullptr;
+  const Program& maker = turn.programOf(call);
+  const auto command =
+      turn.ownMessage(maker, call.role == CallRole::Undo ? maker.sites[call.site].command : call.command);
+  if (!command) return nullptr;
   std::vector<Tally>& tallies = turn.instance.tallies;
-  const auto found = std::ranges::find(tallies, command, &Tally::command);
-  return found != tallies.end() ? &*found : &tallies.emplace_back(Tally{command});
+  const auto found = std::ranges::find(tallies, *command, &Tally::command);
+  return found != tallies.end() ? &*found : &tallies.emplace_back(Tally{*command});
 }
 
 }  // namespace skald::stepping

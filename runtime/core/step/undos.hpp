@@ -26,7 +26,7 @@ void releaseFailedUndo(Turn& turn, Number call, UndoState state);
 void forgetUndos(Turn& turn);
 
 /// What `succeeded(..)` and `undone(..)` say about the command of a call, or of the call that an undo reverses.
-/// Null if the call belongs to an earlier run.
+/// Null if the call belongs to an earlier run, or the instance's version does not know its command.
 Tally* editTally(Turn& turn, Number number, const CallRecord& call);
 
 }  // namespace skald::stepping

@@ -53,13 +53,10 @@ class AddressedJob : public Job {
  public:
   AddressedJob(Address address, Callback<T> done) : address_{std::move(address)}, done_{std::move(done)} {}
 
-  bool prefetch(Workspace& workspace) final {
-    if (!row_) row_ = workspace.cache.row(address_);
-    return row_->loaded;
-  }
+  bool prefetch(Workspace& workspace) final { return fetch(workspace) && prepare(workspace, *row_, stepper_); }
 
   bool execute(Workspace& workspace) final {
-    if (!result_ && prefetch(workspace)) {
+    if (!result_ && fetch(workspace)) {
       if (row_->damage) {
         result_ = *row_->damage;
       } else if (row_->instance.run == 0) {
@@ -83,6 +80,13 @@ class AddressedJob : public Job {
   [[nodiscard]] bool holdsBatchOpen() const final { return stepper_.isReleasing(); }
 
  private:
+  bool fetch(Workspace& workspace) {
+    if (!row_) row_ = workspace.cache.row(address_);
+    return row_->loaded;
+  }
+
+  /// Asks for what `visit` will need besides the row.
+  virtual bool prepare(Workspace& /*workspace*/, const Row& /*row*/, Stepper& /*stepper*/) { return true; }
   /// Gives nothing if it has to wait for a load.
   virtual std::optional<Result<T>> visit(Workspace& workspace, const RowPointer& row, Stepper& stepper) = 0;
 
@@ -109,6 +113,34 @@ class RepairJob final : public AddressedJob<Receipt> {
   Input repair_;
 };
 
+class MigrateJob final : public AddressedJob<Receipt> {
+ public:
+  MigrateJob(Address address, std::shared_ptr<const MigrationOrder> order, Callback<Receipt> done)
+      : AddressedJob{std::move(address), std::move(done)},
+        order_{std::move(order)},
+        input_{Migrate{order_->to, order_->actor}} {}
+
+ private:
+  bool prepare(Workspace& workspace, const Row& row, Stepper& stepper) override {
+    return row.instance.run == 0 || stepper.prefetch(workspace, row, input_);
+  }
+
+  std::optional<Result<Receipt>> visit(Workspace& workspace, const RowPointer& row, Stepper& stepper) override {
+    const InstanceOutcome before = outcomeAt(*row, Outcome::Ignored);
+    if (!order_->filter.admits(row->address.saga, row->instance.version, before.state, before.status)) {
+      return Receipt{.outcome = Outcome::Ignored};
+    }
+    const auto decision =
+        order_->dryRun ? stepper.rehearse(workspace, *row, input_) : stepper.advance(workspace, row, input_);
+    if (!decision) return std::nullopt;
+    if (decision->refused) return *decision->error;
+    return Receipt{.outcome = decision->outcome};
+  }
+
+  std::shared_ptr<const MigrationOrder> order_;
+  Input input_;
+};
+
 class InspectJob final : public AddressedJob<InstanceView> {
  public:
   using AddressedJob::AddressedJob;
@@ -128,6 +160,11 @@ std::unique_ptr<Job> makeWakeJob(std::uint64_t serial, Callback<> done) {
 
 std::unique_ptr<Job> makeRepairJob(Address address, Repair repair, Callback<Receipt> done) {
   return std::make_unique<RepairJob>(std::move(address), std::move(repair), std::move(done));
+}
+
+std::unique_ptr<Job> makeMigrateJob(Address address, std::shared_ptr<const MigrationOrder> order,
+                                    Callback<Receipt> done) {
+  return std::make_unique<MigrateJob>(std::move(address), std::move(order), std::move(done));
 }
 
 std::unique_ptr<Job> makeInspectJob(Address address, Callback<InstanceView> done) {

@@ -27,6 +27,7 @@ struct Leg {
   std::size_t requested = 0;
   bool byLookup = false;  // rather than by where it went before
   bool reached = false;
+  bool isDetour = false;  // the route of another version, which only finds instances that exist
 };
 
 /// The outcome overall is the best that any instance gave.
@@ -80,7 +81,8 @@ class MessageJob final : public Job {
     std::size_t nextLeg = 0;
     Stepper stepper;
     std::vector<std::pair<Address, Problem>> refusals;
-    bool recorded = false;  // some row has given it an outcome
+    const Versions* detoured = nullptr;  // the saga in which a detour has found an instance
+    bool recorded = false;               // some row has given it an outcome
     Result<Receipt> result;
     std::vector<Waiters::Watched> watched;
   };
@@ -107,11 +109,28 @@ class MessageJob final : public Job {
         progress_.refusals.emplace_back(Address{saga}, destination.problem());
         continue;
       }
-      Leg& leg = progress_.legs.emplace_back(Leg{std::move(*destination)});
-      leg.destination.arrival.replayed = submission_.isReplay();
-      leg.row = workspace.cache.row(leg.destination.address);
-      if (leg.destination.lookup) leg.holders = workspace.cache.holders(*leg.destination.lookup);
+      for (Destination& other : otherRoutes(listener, *destination))
+        addLeg(workspace, std::move(other)).isDetour = true;
+      addLeg(workspace, std::move(*destination));
     }
+    if (isConditional() && topic->listeners.size() > 1) {
+      progress_.legs.clear();
+      progress_.refusals = {{Address{}, severalInstances()}};
+    }
+  }
+
+  Leg& addLeg(Workspace& workspace, Destination destination) {
+    Leg& leg = progress_.legs.emplace_back(Leg{std::move(destination)});
+    leg.destination.arrival.replayed = submission_.isReplay();
+    leg.row = workspace.cache.row(leg.destination.address);
+    if (leg.destination.lookup) leg.holders = workspace.cache.holders(*leg.destination.lookup);
+    return leg;
+  }
+
+  [[nodiscard]] bool isConditional() const { return submission_.message->ifRevision && !submission_.isReplay(); }
+  [[nodiscard]] Problem severalInstances() const {
+    return {"invalid_message", fmt::format("this {} goes to several instances, so it cannot expect one revision",
+                                           submission_.message->type)};
   }
 
   bool prefetch(Workspace& workspace, Leg& leg) {
@@ -130,11 +149,22 @@ class MessageJob final : public Job {
   }
 
   bool travel(Workspace& workspace, Leg& leg) {
+    if (leg.holders && isConditional() && leg.holders->keys().size() > 1) {
+      progress_.refusals.emplace_back(Address{}, severalInstances());
+      return true;
+    }
     if (leg.holders && !travelToHolders(workspace, leg)) return false;
+    const Instance& instance = leg.row->instance;
+    if (leg.isDetour) {
+      const bool isOnThatVersion = instance.run != 0 && instance.version == leg.destination.arrival.decodedBy->version;
+      if (!leg.reached && !isOnThatVersion) return true;
+      progress_.detoured = leg.row->versions;
+    }
     if (leg.reached) {
       rememberTargets(workspace, leg);
       return true;
     }
+    if (instance.run == 0 && progress_.detoured == leg.row->versions) return true;
     if (leg.holders) workspace.batch.use(leg.holders->changes, true);
     keyed(leg);
     return deliver(workspace, leg.row, leg.destination.arrival);

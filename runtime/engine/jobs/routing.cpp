@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 
 #include "runtime/core/context.hpp"
@@ -55,6 +56,18 @@ Result<Destination> route(const Catalog::Listener& listener, const MessagePointe
     if (!newestProblem) newestProblem = payload.problem();
   }
   return Problem{newestProblem->code, fmt::format("{}: {}", message->type, newestProblem->message)};
+}
+
+std::vector<Destination> otherRoutes(const Catalog::Listener& listener, const Destination& first) {
+  std::vector<Destination> others;
+  if (!listener.routesDiffer) return others;
+  for (const Catalog::Declaration& declaration : listener.declarations) {
+    auto other = route({listener.saga, {declaration}}, first.arrival.message);
+    if (!other || other->address == first.address) continue;
+    if (other->lookup && std::ranges::count(others, other->address, &Destination::address) > 0) continue;
+    others.push_back(std::move(*other));
+  }
+  return others;
 }
 
 Problem unknownType(const Catalog& catalog, std::string_view type) {

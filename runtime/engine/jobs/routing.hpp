@@ -16,8 +16,11 @@ struct Destination {
   std::optional<IndexKey> lookup;  // it goes to whichever running instances hold this
 };
 
-/// Reads the message with the highest version of the saga that it fits, and follows that version's route.
+/// Reads the message with the first version of the saga that it fits, and follows that version's route.
 [[nodiscard]] Result<Destination> route(const Catalog::Listener& listener, const MessagePointer& message);
+
+/// Where else instances may be, on versions that correlate the message in another way than the one that gave `first`.
+[[nodiscard]] std::vector<Destination> otherRoutes(const Catalog::Listener& listener, const Destination& first);
 
 [[nodiscard]] Problem unknownType(const Catalog& catalog, std::string_view type);
 

@@ -66,6 +66,11 @@ bool Stepper::prefetch(Workspace& workspace, const Row& row, const Input& input)
   return row.damage || !hasLookups(*row.versions) || attempt(workspace, row, input);
 }
 
+std::optional<Decision> Stepper::rehearse(Workspace& workspace, const Row& row, const Input& input) {
+  auto trial = attempt(workspace, row, input);
+  return trial ? std::optional{std::move(trial->decision)} : std::nullopt;
+}
+
 std::optional<Decision> Stepper::advance(Workspace& workspace, const RowPointer& row, const Input& input) {
   if (row->damage) return Decision{.outcome = Outcome::Rejected, .error = row->damage, .refused = true};
   if (!hasLookups(*row->versions)) {

@@ -16,6 +16,8 @@ class Stepper {
   bool prefetch(Workspace& workspace, const Row& row, const Input& input);
   /// Gives nothing, and changes nothing, if something must be loaded first. The decision's effects are used up.
   std::optional<Decision> advance(Workspace& workspace, const RowPointer& row, const Input& input);
+  /// What `advance` would decide. It changes nothing.
+  std::optional<Decision> rehearse(Workspace& workspace, const Row& row, const Input& input);
   /// Must follow a step before the job takes another or ends. False if something must be loaded first.
   bool releaseHeld(Workspace& workspace);
   [[nodiscard]] bool isReleasing() const { return !releases_.empty(); }

@@ -46,12 +46,15 @@ Page<T> scanPage(Rows rows, std::size_t limit, auto matches, auto take) {
 
 bool fits(std::string_view wanted, std::string_view actual) { return wanted.empty() || wanted == actual; }
 
+constexpr int sagaColumn = 1, versionColumn = 4, stateColumn = 5, statusColumn = 6;
+
 bool isListed(const InstanceFilter& filter, const Rows& rows) {
-  constexpr int sagaColumn = 1, stateColumn = 5, statusColumn = 6;
-  const auto status = rows.get<Status>(statusColumn);
-  return status != Status::Absent && status == filter.status.value_or(status) &&
-         fits(filter.saga, rows.bytes(sagaColumn)) &&
-         (filter.states.empty() || std::ranges::count(filter.states, rows.bytes(stateColumn)) > 0);
+  return filter.admits(rows.bytes(sagaColumn), rows.get<std::uint32_t>(versionColumn), rows.bytes(stateColumn),
+                       rows.get<Status>(statusColumn));
+}
+
+std::size_t takeInstance(const Rows& rows, std::vector<InstanceRow>& items) {
+  return items.emplace_back(instanceRowOf(rows)).address.key.size();
 }
 
 std::string selectHolders() {
@@ -78,13 +81,33 @@ Reader::Reader(const std::filesystem::path& file)
       letterAt_{database_, "SELECT id, saga, key, code, kind, time, details FROM dead_letters WHERE position = ?"},
       letterNamed_{database_, "SELECT position FROM dead_letters WHERE id = ?"} {}
 
-Page<InstanceRow> Reader::instances(const InstanceFilter& filter, const PageRequest& request) {
-  const std::uint64_t after = positionOf(request.after);
+Rows Reader::candidates(const InstanceFilter& filter, const std::string& cursor) {
+  const std::uint64_t after = positionOf(cursor);
   const std::optional<IndexKey>& key = filter.indexed;
+  return key ? holders_.query(key->saga, key->field, key->value, after) : instances_.query(after);
+}
+
+Page<InstanceRow> Reader::instances(const InstanceFilter& filter, const PageRequest& request) {
   return scanPage<InstanceRow>(
-      key ? holders_.query(key->saga, key->field, key->value, after) : instances_.query(after), request.limit,
-      [&](const Rows& rows) { return isListed(filter, rows); },
-      [](const Rows& rows, auto& items) { return items.emplace_back(instanceRowOf(rows)).address.key.size(); });
+      candidates(filter, request.after), request.limit, [&](const Rows& rows) { return isListed(filter, rows); },
+      takeInstance);
+}
+
+// Page by page, since one long read would keep the log from being checkpointed.
+Census Reader::census(const InstanceFilter& filter) {
+  Census census;
+  const auto count = [&](const Rows& rows) {
+    if (isListed(filter, rows)) {
+      census[{rows.get<std::string>(sagaColumn), rows.get<std::uint32_t>(versionColumn)}].add(
+          rows.get<Status>(statusColumn));
+    }
+    return false;
+  };
+  std::string cursor;
+  do {
+    cursor = scanPage<InstanceRow>(candidates(filter, cursor), 1, count, takeInstance).next;
+  } while (!cursor.empty());
+  return census;
 }
 
 Page<AuditRecord> Reader::history(const Address& address, const PageRequest& request) {

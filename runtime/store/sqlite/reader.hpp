@@ -17,6 +17,7 @@ class Reader {
   explicit Reader(const std::filesystem::path& file);
 
   [[nodiscard]] Page<InstanceRow> instances(const InstanceFilter& filter, const PageRequest& request);
+  [[nodiscard]] Census census(const InstanceFilter& filter);
   [[nodiscard]] Page<AuditRecord> history(const Address& address, const PageRequest& request);
   [[nodiscard]] Page<std::pair<std::string, Message>> events(const PageRequest& request);
   [[nodiscard]] Page<DeadLetter> deadLetters(const DeadLetterFilter& filter, const PageRequest& request);
@@ -29,6 +30,7 @@ class Reader {
     std::int64_t id = 0;
   };
 
+  [[nodiscard]] Rows candidates(const InstanceFilter& filter, const std::string& cursor);
   [[nodiscard]] Page<AuditRecord> readHistory(const Address& address, const PageRequest& request);
   [[nodiscard]] std::vector<AuditRecord> recordsBetween(std::uint64_t after, std::uint64_t last, Link link);
   [[nodiscard]] DeadLetter deadLetterAt(std::uint64_t position);

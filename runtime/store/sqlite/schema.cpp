@@ -18,6 +18,7 @@ INSERT INTO engine VALUES (1);
 
 CREATE TABLE definitions(
   saga TEXT, version INTEGER, fingerprint TEXT, deployed_at INTEGER, bytecode BLOB, UNIQUE (saga, version));
+CREATE TABLE saga_settings(saga TEXT PRIMARY KEY, body BLOB);
 
 CREATE TABLE instances(
   serial INTEGER PRIMARY KEY, saga TEXT, key TEXT, stamp INTEGER, version INTEGER, state TEXT, status INTEGER,

@@ -38,6 +38,9 @@ class SqliteStore final : public Store {
   void instances(InstanceFilter filter, PageRequest page, Callback<Page<InstanceRow>> done) override {
     read(std::move(done), &Reader::instances, std::move(filter), std::move(page));
   }
+  void census(InstanceFilter filter, Callback<Census> done) override {
+    read(std::move(done), &Reader::census, std::move(filter));
+  }
   void history(Address address, PageRequest page, Callback<Page<AuditRecord>> done) override {
     read(std::move(done), &Reader::history, std::move(address), std::move(page));
   }

@@ -27,7 +27,8 @@ Writer::Writer(const std::filesystem::path& file)
       putCursor_{database_, "INSERT OR REPLACE INTO cursors VALUES (?, ?)"},
       putLetter_{database_, "INSERT OR REPLACE INTO dead_letters VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)"},
       removeLetter_{database_, "DELETE FROM dead_letters WHERE id = ?"},
-      addDefinition_{database_, "INSERT OR IGNORE INTO definitions VALUES (?, ?, ?, ?, ?)"} {
+      addDefinition_{database_, "INSERT OR IGNORE INTO definitions VALUES (?, ?, ?, ?, ?)"},
+      putSettings_{database_, "INSERT OR REPLACE INTO saga_settings VALUES (?, ?)"} {
   // This replaces the automatic checkpoint, which would run inside a commit and delay its answer.
   const auto noteLength = [](void* target, sqlite3*, const char*, int pages) {
     *static_cast<int*>(target) = pages;
@@ -63,6 +64,11 @@ Opening Writer::open() {
       rows.read(cursor.subscriber, cursor.after);
     }
     opening.feedEnd = std::to_string(database_.number("SELECT max(position) FROM events"));
+    Statement settings{database_, "SELECT saga, body FROM saga_settings"};
+    for (Rows rows = settings.query(); rows.next();) {
+      StoredSettings& stored = opening.settings.emplace_back();
+      rows.read(stored.saga, stored.body);
+    }
     // Being a write, this also syncs whatever a killed process left in the log.
     outbox_.renewEpoch();
     return opening;
@@ -118,6 +124,7 @@ CommitStatus Writer::write(const Unit& unit) {
     addDefinition_.run(added.saga, added.version, added.fingerprint, added.deployedAt, Bytes{added.bytecode});
     if (database_.changedRows() == 0) return CommitStatus::Conflict;
   }
+  for (const StoredSettings& settings : unit.settings) putSettings_.run(settings.saga, Bytes{settings.body});
   if (const CommitStatus status = instances_.write(unit.instances); status != CommitStatus::Ok) return status;
   for (const OutboxRow& row : unit.outbox) outbox_.write(row);
   for (const MessagePointer& event : unit.events) addEvent_.run(pack(buffer_, *event));

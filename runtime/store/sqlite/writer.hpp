@@ -36,7 +36,7 @@ class Writer {
   Transactions transactions_;
   InstanceTables instances_;
   OutboxTable outbox_;
-  Statement savepoint_, release_, undo_, addEvent_, putCursor_, putLetter_, removeLetter_, addDefinition_;
+  Statement savepoint_, release_, undo_, addEvent_, putCursor_, putLetter_, removeLetter_, addDefinition_, putSettings_;
   std::string buffer_;
   std::uint64_t lastSerial_ = 0;
   int logPages_ = 0;

@@ -118,10 +118,6 @@ void ExpressionUsage::flow(const model::ReadSlot& node, const model::Expr& /*exp
   copy(slot(node.slot), result);
 }
 
-void ExpressionUsage::flow(const model::ReadOld& node, const model::Expr& /*expr*/, Place result) {
-  copy(usage_.named(Usage::slotName(saga_->name, node.name)), result);
-}
-
 void ExpressionUsage::flow(const model::ReadContext& node, const model::Expr& /*expr*/, Place result) {
   using enum model::ContextValue;
   if (node.value == Now || node.value == MetaTime) copy(usage_.named(Usage::clock), result);

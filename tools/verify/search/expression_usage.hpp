@@ -41,7 +41,6 @@ class ExpressionUsage {
   }
   void flow(const model::ReadLocal& node, const model::Expr& expr, Place result);
   void flow(const model::ReadSlot& node, const model::Expr& expr, Place result);
-  void flow(const model::ReadOld& node, const model::Expr& expr, Place result);
   void flow(const model::ReadContext& node, const model::Expr& expr, Place result);
   void flow(const model::Succeeded& node, const model::Expr& expr, Place result);
   void flow(const model::Undone& node, const model::Expr& expr, Place result);

@@ -34,7 +34,13 @@ class SagaUsage {
     }
     for (const model::Invariant& invariant : saga.invariants) decide(invariant.condition);
     for (const model::Assumption& assumption : saga.assumptions) decide(assumption.condition);
-    for (const model::Migration& migration : saga.migrations) block(migration.body);
+    for (const model::Migration& migration : saga.migrations) {
+      for (const model::OldField& field : migration.reads) {
+        expressions_.copy(usage_.named(Usage::slotName(saga.name, model_.locals[field.local].name)),
+                          expressions_.local(field.local));
+      }
+      block(migration.body);
+    }
   }
 
   Usage finish() {

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <set>
+#include <vector>
+
+#include "compiler/model/model.hpp"
+
+namespace skald::compiler {
+
+/// What a program keeps of the flow check, so that a migration can be checked with no source. The members are those of
+/// `Situation` and `Migration`.
+struct FlowFindings {
+  struct Leaf {
+    bool waits = false;
+    std::vector<model::SlotId> unassigned;
+    std::set<model::MessageId> awaits;
+    std::set<model::MessageId> undoes;
+    std::set<model::MessageId> owes;
+    std::vector<std::vector<model::SlotId>> needs;
+  };
+  struct Block {
+    std::set<model::SlotId> assigns;
+    std::set<model::SlotId> needs;
+  };
+
+  std::vector<Leaf> states;
+  std::vector<Block> migrations;
+};
+
+/// The saga must have passed the flow check.
+[[nodiscard]] FlowFindings findSituations(const model::Model& model, const model::Saga& saga);
+
+}  // namespace skald::compiler

@@ -72,6 +72,8 @@ struct CallRecord {
   Value result;
   Value resultPosition;
 
+  Lineage lineage;
+
   [[nodiscard]] bool isPending() const { return taken == Taken::Nothing || taken == Taken::Fault; }
   [[nodiscard]] bool isBeingDelivered() const { return delivery == Delivery::Out || delivery == Delivery::BackingOff; }
 };
@@ -80,7 +82,7 @@ void members(auto& archive, Is<CallRecord> auto& call) {
   archive(call.role, call.version, call.command, call.site, call.owner, call.group, call.limit, call.request,
           call.delivery, call.accepted, call.attempt, call.retries, call.madeAt, call.queuedAt, call.retryAt,
           call.expiresAt, call.failures, call.succeeded, call.refused, call.faulted, call.open, call.taken, call.undo,
-          call.undoOwed, call.partner, call.captures, call.result, call.resultPosition);
+          call.undoOwed, call.partner, call.captures, call.result, call.resultPosition, call.lineage);
 }
 
 }  // namespace skald

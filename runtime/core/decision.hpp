@@ -23,6 +23,7 @@ struct Dispatch {
   Number undoes = 0;
   std::string_view undoesType;
   MessagePointer cause;
+  Ancestor parent;  // the step that made the call
 };
 
 /// Take it out again.
@@ -61,6 +62,14 @@ struct Bury {
   Problem problem;
 };
 
+/// A step began a run, ended one, or both.
+struct RunChange {
+  std::string_view saga;
+  bool began = false;
+  Status status = Status::Running;
+  Duration age{};
+};
+
 struct Audit {
   std::uint64_t revision = 0;
   std::string_view from;
@@ -70,11 +79,14 @@ struct Audit {
   std::string_view label;  // what happened, unless it is just the arrival of `cause`
   MessagePointer cause;
   std::string reason;
+  Ancestor parent;
+  std::optional<RunChange> run;
 };
 
 struct Breach {
   std::string_view deadline;
   Instant dueAt;
+  TraceId trace;
 };
 
 /// A part of the program ran. Recorded only when tracing.

@@ -95,6 +95,20 @@ Uuid Instance::idOf(Number number) const {
   return {serial << 16U | uuidVersion | (check & highCheckMask), uuidVariant | (check & lowCheckMask) | number};
 }
 
+SpanId Instance::spanOfStep(std::uint64_t madeRevision) const {
+  return mix(mix(seed, UINT64_MAX - 2), madeRevision) | 1U;
+}
+
+SpanId Instance::spanOfMessage(Number number, std::uint32_t attempt) const {
+  return mix(mix(seed, UINT64_MAX - 3), std::uint64_t{number} << 32U | attempt) | 1U;
+}
+
+Ancestor Instance::ancestorAt(const Lineage& step) const {
+  static const auto unknown = std::make_shared<const Origin>();
+  const OriginPointer& origin = step.origin ? step.origin : lineage.origin;
+  return {origin ? origin : unknown, spanOfStep(step.revision)};
+}
+
 std::optional<Sender> senderOf(Uuid id) {
   if ((id.high & uuidVersionMask) != uuidVersion) return std::nullopt;
   return Sender{id.high >> 16U, static_cast<Number>(id.low)};

@@ -47,6 +47,7 @@ struct ArmedTimer {
   Instant startedAt;
   Instant dueAt;
   Duration period{};
+  Lineage lineage;
 };
 
 enum class DeadlineState : std::uint8_t { Running, Met, Breached, Cancelled };
@@ -57,6 +58,7 @@ struct StartedDeadline {
   bool bodyOwed = false;  // it is breached, and its statements wait for the instance to be free
   Instant startedAt;
   Instant dueAt;
+  Lineage lineage;
 
   [[nodiscard]] bool needsAttention(bool busy) const { return state == DeadlineState::Running || (bodyOwed && !busy); }
 };
@@ -160,7 +162,7 @@ struct Instance {
   std::uint64_t startDigest = 0;
   std::uint32_t startVersion = 0;  // the one whose shapes the digest follows
   std::string conversationId;
-  std::string traceparent;
+  Lineage lineage;
 
   Value key;
   std::vector<Value> data;
@@ -204,6 +206,11 @@ struct Instance {
 
   /// The id of a message that it sends. Ids are UUIDs that name their sender, so an answer needs no index.
   [[nodiscard]] Uuid idOf(Number number) const;
+
+  // Span ids derive from the seed, so a later step can name an earlier one as its parent.
+  [[nodiscard]] SpanId spanOfStep(std::uint64_t madeRevision) const;
+  [[nodiscard]] SpanId spanOfMessage(Number number, std::uint32_t attempt) const;
+  [[nodiscard]] Ancestor ancestorAt(const Lineage& step) const;
 };
 
 struct Sender {

@@ -12,6 +12,7 @@ inline constexpr std::size_t valueBytes = 64 * mebibyte;   // the weight of one 
 inline constexpr std::size_t stepOutputBytes = 128 * mebibyte;
 inline constexpr std::size_t nesting = 64;    // of JSON, values, states and function calls
 inline constexpr std::size_t keyBytes = 512;  // a key, an indexed value or a message id
+inline constexpr std::size_t headers = 100;   // of one message
 inline constexpr std::size_t headerBytes = 8192;
 inline constexpr std::uint64_t iterationsPerStep = 20'000'000;
 inline constexpr std::uint32_t registers = 65'536;  // of one function

@@ -9,8 +9,10 @@
 #include <vector>
 
 #include "runtime/core/archive.hpp"
+#include "runtime/core/authority.hpp"
 #include "runtime/core/status.hpp"
 #include "runtime/core/time.hpp"
+#include "runtime/core/trace.hpp"
 
 namespace skald {
 
@@ -27,10 +29,11 @@ struct Message {
   std::string data = "{}";
   std::string actor;
   std::optional<Instant> time;
-  std::vector<std::pair<std::string, std::string>> headers;
+  MessageHeaders headers;
   std::string causationId;
   std::string conversationId;
   std::string traceparent;
+  std::string tracestate;
 
   std::string replyTo;
   std::optional<CallError> error;
@@ -45,7 +48,12 @@ struct Message {
   /// The sender wants it refused unless its instance is at this revision. It is not stored.
   std::optional<std::uint64_t> ifRevision;
 
-  [[nodiscard]] std::size_t weight() const { return sizeof(Message) + data.size() + headers.size() * 256; }
+  std::shared_ptr<const Authority> authority;  // null if its sender may do anything; not stored
+
+  [[nodiscard]] std::size_t weight() const {
+    return sizeof(Message) + data.size() +
+           (headers.empty() ? 0 : bytesOfHeaders(headers) + headers.size() * sizeof(headers[0]));
+  }
 };
 
 using MessagePointer = std::shared_ptr<const Message>;
@@ -53,8 +61,8 @@ using MessagePointer = std::shared_ptr<const Message>;
 void members(auto& archive, Is<CallError> auto& error) { archive(error.message, error.transient); }
 void members(auto& archive, Is<Message> auto& message) {
   archive(message.type, message.id, message.data, message.actor, message.time, message.headers, message.causationId,
-          message.conversationId, message.traceparent, message.replyTo, message.error, message.attempt, message.undoes,
-          message.undoesType, message.saga, message.key);
+          message.conversationId, message.traceparent, message.tracestate, message.replyTo, message.error,
+          message.attempt, message.undoes, message.undoesType, message.saga, message.key);
 }
 
 /// A failed delivery of a command.

@@ -7,6 +7,7 @@
 
 #include "runtime/core/decision.hpp"
 #include "runtime/engine/cache.hpp"
+#include "runtime/engine/span.hpp"
 
 namespace skald {
 
@@ -24,7 +25,8 @@ struct Breached {
   effect::Breach breach;
 };
 }  // namespace notice
-using Notice = std::variant<notice::Responded, notice::Breached, effect::Reached>;
+using Notice = std::variant<notice::Responded, notice::Breached, effect::Reached, effect::Withdraw, effect::RunChange,
+                            std::unique_ptr<Span>>;
 
 struct RemovedDeadLetter {
   std::string id;

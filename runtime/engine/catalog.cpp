@@ -65,6 +65,14 @@ void Catalog::add(const Versions& saga, const Program& program) {
       services_.push_back(message.service);
     }
   }
+  for (const MessageType& command : program.messages) {
+    for (const auto* answers : {&command.returns, &command.rejects}) {
+      for (const MessageId answer : *answers) {
+        std::vector<std::string>& services = topics_.at(program.messages[answer].wireName).answersFor;
+        if (std::ranges::count(services, command.service) == 0) services.push_back(command.service);
+      }
+    }
+  }
   if (saga.retired.contains(program.version)) return;
   for (const Route& route : program.routes) {
     std::vector<Listener>& listeners = topics_.at(program.messages[route.message].wireName).listeners;

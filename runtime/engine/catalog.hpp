@@ -29,6 +29,7 @@ class Catalog {
     std::string wireName;
     MessageKind kind = MessageKind::Event;
     std::vector<Listener> listeners;
+    std::vector<std::string> answersFor;  // the services whose commands it answers
   };
 
   /// Which of a saga's versions are in use, as in `Versions`.

@@ -1,9 +1,12 @@
 #include "runtime/engine/effects.hpp"
 
+#include <algorithm>
+
 #include "runtime/core/failure.hpp"
 #include "runtime/core/mix.hpp"
 #include "runtime/engine/envelopes.hpp"
 #include "runtime/engine/lookups.hpp"
+#include "runtime/engine/tracer.hpp"
 
 namespace skald {
 namespace {
@@ -22,9 +25,22 @@ class EffectRecorder {
  public:
   EffectRecorder(Workspace& workspace, Row& row) : workspace_{workspace}, row_{row}, instance_{row.instance} {}
 
+  void record(std::vector<Effect>& effects) {
+    const auto isAudit = [](const Effect& effect) { return std::holds_alternative<effect::Audit>(effect); };
+    for (auto effect = effects.begin(); effect != effects.end();) {
+      // A step's effects come before its audit record, but for some that follow the last one.
+      const auto audit = std::find_if(effect, effects.end(), isAudit);
+      if (audit != effects.end()) tracer_.enter(std::get<effect::Audit>(*audit));
+      for (; effect != effects.end() && effect <= audit; ++effect) std::visit(*this, *effect);
+    }
+  }
+
   void operator()(effect::Dispatch& dispatch) {
     const MessageType& type = dispatch.program->messages[dispatch.command];
-    if (auto command = commandOf(dispatch)) enqueue(type.service, dispatch.number, std::move(command));
+    auto command = commandOf(dispatch);
+    if (!command) return;
+    tracer_.send(*command, dispatch);
+    enqueue(type.service, dispatch.number, std::move(command));
   }
 
   void operator()(effect::Withdraw& withdraw) {
@@ -32,6 +48,7 @@ class EffectRecorder {
     workspace_.batch.write(
         OutboxRow{.key = {withdraw.command->service, withdraw.queuedAt, instance_.serial, withdraw.number},
                   .answered = call == nullptr || call->succeeded || call->refused || call->accepted});
+    workspace_.batch.notify(withdraw);
   }
 
   void operator()(effect::Publish& event) {
@@ -42,7 +59,11 @@ class EffectRecorder {
   }
 
   void operator()(effect::Respond& respond) {
-    if (respond.number != 0) enqueue({}, respond.number, envelopes_.answer(respond));
+    if (respond.number != 0) {
+      auto answer = envelopes_.answer(respond);
+      tracer_.sendFromStep(*answer, respond.number);
+      enqueue({}, respond.number, std::move(answer));
+    }
     workspace_.batch.notify(
         notice::Responded{instance_.serial, std::move(respond.requestId), std::move(respond.response)});
   }
@@ -50,6 +71,7 @@ class EffectRecorder {
   void operator()(effect::Fault& fault) {
     auto command = commandOf(fault.command);
     if (!command) return;
+    tracer_.stamp(*command, fault.command.number, *fault.command.parent.origin);
     publish(fault.number, envelopes_.faultEvent(fault, *command));
     const std::size_t weight = command->weight();
     std::string id = deadLetterIdOf(row_.address, *command);
@@ -67,7 +89,6 @@ class EffectRecorder {
   void operator()(effect::Audit& audit) {
     static const Message system{.actor = "system"};
     const Message& cause = audit.cause ? *audit.cause : system;
-    const std::string_view causeTrace = traceIdIn(cause.traceparent);
     row_.audit.push_back({.revision = audit.revision,
                           .from = std::string{audit.from},
                           .to = std::string{audit.to},
@@ -78,7 +99,9 @@ class EffectRecorder {
                           .actor = cause.actor,
                           .time = workspace_.now,
                           .reason = std::move(audit.reason),
-                          .traceId = causeTrace.empty() ? envelopes_.traceId() : std::string{causeTrace}});
+                          .traceId = audit.parent.origin->trace.text()});
+    tracer_.recorded(audit, row_.audit.back());
+    if (audit.run) workspace_.batch.notify(*audit.run);
   }
 
   void operator()(effect::Breach& breach) { workspace_.batch.notify(notice::Breached{row_.address, breach}); }
@@ -107,16 +130,18 @@ class EffectRecorder {
     workspace_.batch.write(OutboxRow{{queue, workspace_.now, instance_.serial, number}, std::move(message)}, weight);
   }
 
-  void publish(Number number, MessagePointer event) {
+  void publish(Number number, std::shared_ptr<Message> event) {
+    tracer_.sendFromStep(*event, number);
     if (workspace_.catalog->hears(event->type)) enqueue({}, number, event);
     const std::size_t weight = event->weight();
-    workspace_.batch.write(std::move(event), weight);
+    workspace_.batch.write(MessagePointer{std::move(event)}, weight);
   }
 
   Workspace& workspace_;
   Row& row_;
   const Instance& instance_;
   Envelopes envelopes_{row_.address, instance_, workspace_.now};
+  Tracer tracer_{workspace_, row_};
 };
 
 }  // namespace
@@ -124,8 +149,7 @@ class EffectRecorder {
 void recordEffects(Workspace& workspace, const RowPointer& row, Decision& decision) {
   workspace.batch.use(row);
   row->changed = row->changed || decision.changed;
-  EffectRecorder recorder{workspace, *row};
-  for (Effect& effect : decision.effects) std::visit(recorder, effect);
+  EffectRecorder{workspace, *row}.record(decision.effects);
   decision.effects.clear();
 }
 

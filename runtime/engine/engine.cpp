@@ -27,10 +27,9 @@ std::optional<Problem> flawIn(const Message& message) {
       return Problem{"invalid_message", fmt::format("a type or an id may take {} bytes at most", limits::keyBytes)};
     }
   }
-  std::size_t headerBytes = 0;
-  for (const auto& [name, value] : message.headers) headerBytes += name.size() + value.size() + 4;
-  if (headerBytes > limits::headerBytes) {
-    return Problem{"too_large", fmt::format("the message's headers may take {} bytes at most", limits::headerBytes)};
+  if (message.headers.size() > limits::headers || bytesOfHeaders(message.headers) > limits::headerBytes) {
+    return Problem{"too_large", fmt::format("a message may have {} headers of {} bytes in all", limits::headers,
+                                            limits::headerBytes)};
   }
   if (message.replyTo.empty() && (message.type.empty() || message.error)) {
     return Problem{"invalid_message", "a message needs a `type`, and an error needs `replyTo`"};
@@ -233,6 +232,7 @@ void Engine::submit(Message message, Wait wait, Callback<Receipt> done) {
   if (!isAnswer && parts_->pipeline.isOverloaded()) {
     return link.answerLater(std::move(done), Problem{"overloaded", "too many messages are waiting; try again shortly"});
   }
+  if (!message.tracestate.empty()) message.tracestate = std::string{usableTraceState(message.tracestate)};
   const bool hasOwnId = !message.id.empty();
   if (!hasOwnId) message.id = isAnswer ? message.replyTo : parts_->workspace.newId();
   const Instant waitUntil = wait.what == Wait::For::Nothing ? Instant{} : link.now() + wait.timeout;
@@ -276,6 +276,7 @@ void Engine::replay(const std::string& deadLetterId, std::string actor, std::opt
     const bool isCall = letter.kind == DeadLetter::Kind::Command;
     if (isCall && data) return replayed(Problem{"not_allowed", "a call is delivered again with the data that it had"});
     auto message = std::make_shared<Message>(std::move(letter.message));
+    message->authority.reset();
     if (data) message->data = *data;
     if (auto flaw = data ? flawIn(*message) : std::nullopt) return replayed(std::move(*flaw));
     // A saga may decide by who sent a message, so only an edit makes it the operator's.
@@ -298,7 +299,9 @@ Engine::Poll Engine::requestWork(const WorkRequest& request, Callback<std::vecto
 }
 
 void Engine::cancel(Poll poll) { parts_->outbox.cancel(poll); }
-bool Engine::extend(const std::string& callId, Duration lease) { return parts_->outbox.extend(callId, lease); }
+bool Engine::extend(const std::string& callId, Duration lease, const Authority* authority) {
+  return parts_->outbox.extend(callId, lease, authority);
+}
 
 void Engine::accept(const Message& command, Callback<Receipt> done) {
   auto message =

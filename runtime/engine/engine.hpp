@@ -92,7 +92,7 @@ struct InstanceView {
 /// The others: `unknown_type`, `unknown_saga`, `unknown_service`, `unknown_call`, `not_found`, `invalid_data`,
 /// `invalid_key`, `invalid_message`, `invalid_answer`, `too_large`, `overloaded`, `stale_revision`, `not_allowed`,
 /// `conflict`, `step_failed`, `unreadable_instance`, `version_changed`, `unsafe_migration`,
-/// `cannot_migrate` and `invalid_program`.
+/// `cannot_migrate`, `forbidden` and `invalid_program`.
 class Engine {
  public:
   Engine(Store& store, EngineOptions options);
@@ -133,8 +133,8 @@ class Engine {
   Poll requestWork(const WorkRequest& request, Callback<std::vector<Work>> done);
   /// Answers a poll with no work, if it is still waiting.
   void cancel(Poll poll);
-  /// False if the call has no live lease.
-  bool extend(const std::string& callId, Duration lease);
+  /// False if the call has no live lease, or goes to a service that `authority` does not serve.
+  bool extend(const std::string& callId, Duration lease, const Authority* authority = nullptr);
   /// The command's service will answer later. Its lease ends, and this attempt is never handed out again.
   void accept(const Message& command, Callback<Receipt> done);
 

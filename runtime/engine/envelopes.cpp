@@ -1,27 +1,9 @@
 #include "runtime/engine/envelopes.hpp"
 
-#include <fmt/compile.h>
-
 #include "runtime/core/json.hpp"
-#include "runtime/core/mix.hpp"
 #include "runtime/engine/lookups.hpp"
 
 namespace skald {
-
-std::string_view traceIdIn(std::string_view traceparent) {
-  constexpr std::size_t length = 55;
-  const std::string_view id = traceparent.size() == length ? traceparent.substr(3, 32) : std::string_view{};
-  return id.find_first_not_of("0123456789abcdef") == std::string_view::npos ? id : std::string_view{};
-}
-
-const std::string& Envelopes::traceId() {
-  if (traceId_.empty()) traceId_ = traceIdIn(instance_.traceparent);
-  if (traceId_.empty()) {
-    const std::uint64_t bits = mix(mix(instance_.seed, UINT64_MAX - 1), instance_.run);
-    traceId_ = fmt::format(FMT_COMPILE("{:016x}{:016x}"), bits, mix(instance_.seed, bits));
-  }
-  return traceId_;
-}
 
 std::shared_ptr<Message> Envelopes::blank(std::string_view type, Number number, const Message* cause) {
   auto message = std::make_shared<Message>();
@@ -32,7 +14,6 @@ std::shared_ptr<Message> Envelopes::blank(std::string_view type, Number number, 
   message->key = address_.key;
   message->time = now_;
   message->conversationId = instance_.conversationId;
-  message->traceparent = fmt::format(FMT_COMPILE("00-{}-{:016x}-01"), traceId(), mix(id.high, id.low));
   if (cause != nullptr) message->causationId = cause->id;
   return message;
 }

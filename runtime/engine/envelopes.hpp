@@ -8,9 +8,6 @@
 
 namespace skald {
 
-/// The trace id in a W3C `traceparent`, or nothing if it has another form.
-[[nodiscard]] std::string_view traceIdIn(std::string_view traceparent);
-
 /// Makes the messages that the effects of one step ask for.
 class Envelopes {
  public:
@@ -25,9 +22,6 @@ class Envelopes {
   [[nodiscard]] std::shared_ptr<Message> answer(const effect::Respond& respond);
   [[nodiscard]] std::shared_ptr<Message> faultEvent(const effect::Fault& fault, const Message& command);
 
-  /// A run continues the trace of the message that started it, or has one of its own.
-  const std::string& traceId();
-
  private:
   std::shared_ptr<Message> encode(const Program& program, MessageId type, const Value& data, Number number,
                                   const Message* cause);
@@ -35,7 +29,6 @@ class Envelopes {
   const Address& address_;
   const Instance& instance_;
   Instant now_;
-  std::string traceId_;
 };
 
 }  // namespace skald

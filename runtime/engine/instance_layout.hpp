@@ -22,11 +22,11 @@ void members(auto& archive, Is<ActiveState> auto& frame) {
 }
 
 void members(auto& archive, Is<ArmedTimer> auto& timer) {
-  archive(timer.state, timer.timer, timer.startedAt, timer.dueAt, timer.period);
+  archive(timer.state, timer.timer, timer.startedAt, timer.dueAt, timer.period, timer.lineage);
 }
 
 void members(auto& archive, Is<StartedDeadline> auto& started) {
-  archive(started.deadline, started.state, started.bodyOwed, started.startedAt, started.dueAt);
+  archive(started.deadline, started.state, started.bodyOwed, started.startedAt, started.dueAt, started.lineage);
 }
 
 void members(auto& archive, Is<Compensation> auto& compensation) {
@@ -65,7 +65,7 @@ inline void members(Loader& archive, Deferred& entry) {
 /// All but what its row has, and what can spill.
 void members(auto& archive, Is<Instance> auto& instance) {
   archive(instance.seed, instance.run, instance.startId, instance.startDigest, instance.conversationId,
-          instance.traceparent, instance.key, instance.state, instance.stateKind, instance.active, instance.timers,
+          instance.lineage, instance.key, instance.state, instance.stateKind, instance.active, instance.timers,
           instance.deadlines, instance.compensation, instance.trouble, instance.paused, instance.nextNumber,
           instance.firstOfRun, instance.firstUndoable, instance.idsMade, instance.tallies, instance.requests,
           instance.nextDeferred, instance.deferredBytes, instance.startVersion, instance.owedMigration);

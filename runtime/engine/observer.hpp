@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/core/decision.hpp"
+#include "runtime/engine/span.hpp"
 #include "runtime/engine/store.hpp"
 
 namespace skald {
@@ -13,6 +14,13 @@ class Observer {
   virtual void committed(const Unit& /*unit*/) {}
   virtual void breached(const Address& /*address*/, const effect::Breach& /*breach*/) {}
   virtual void breakerChanged(const std::string& /*service*/, bool /*isOpen*/) {}
+  /// A delivery of a command has been answered, has failed or was abandoned.
+  virtual void withdrawn(const effect::Withdraw& /*delivery*/, Instant /*now*/) {}
+  virtual void runChanged(const effect::RunChange& /*change*/) {}
+  /// The store took this long over a batch.
+  virtual void synced(Duration /*took*/) {}
+  [[nodiscard]] virtual bool wantsSpans() const { return false; }
+  virtual void spanEnded(const Span& /*span*/) {}
   /// Only with `EngineOptions::trace`.
   virtual void reached(const effect::Reached& /*part*/) {}
   /// The store failed, or holds something unreadable. The engine tries again by itself.

@@ -171,10 +171,14 @@ void Outbox::cancel(Engine::Poll poll) {
   polls_.erase(found);
 }
 
-bool Outbox::extend(std::string_view callId, Duration lease) {
+bool Outbox::extend(std::string_view callId, Duration lease, const Authority* authority) {
   const auto call = senderOf(callId);
   Lease* live = call ? leases_.find(*call) : nullptr;
   if (live == nullptr || Uuid::parse(live->command->id) != Uuid::parse(callId)) return false;
+  const auto isOutOfBounds = [&](const auto& queue) {
+    return &queue.second.gate == live->gate && !authority->serves(queue.first);
+  };
+  if (authority != nullptr && std::ranges::any_of(queues_, isOutOfBounds)) return false;
   live->endsAt = std::max(live->endsAt, link_.now() + lease);
   return true;
 }

@@ -34,7 +34,7 @@ class Outbox {
 
   Engine::Poll poll(const WorkRequest& request, Callback<std::vector<Work>> done);
   void cancel(Engine::Poll poll);
-  bool extend(std::string_view callId, Duration lease);
+  bool extend(std::string_view callId, Duration lease, const Authority* authority);
   /// The attempt that a worker holds, or 0.
   [[nodiscard]] std::uint32_t leasedAttempt(Sender call);
   /// A worker's answer to the call is stored.

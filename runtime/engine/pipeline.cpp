@@ -16,6 +16,11 @@ struct Announce {
     workspace.link.observer().breached(event.address, event.breach);
   }
   void operator()(const effect::Reached& reached) const { workspace.link.observer().reached(reached); }
+  void operator()(const effect::Withdraw& delivery) const {
+    workspace.link.observer().withdrawn(delivery, workspace.now);
+  }
+  void operator()(const effect::RunChange& change) const { workspace.link.observer().runChanged(change); }
+  void operator()(const std::unique_ptr<Span>& span) const { workspace.link.observer().spanEnded(*span); }
 };
 
 }  // namespace
@@ -94,7 +99,9 @@ void Pipeline::commit() {
     return settle(std::vector(units.size(), CommitStatus::Ok));
   }
   outbox_.prepare(units);
-  auto committed = [this](const Result<std::vector<CommitStatus>>& statuses) {
+  auto committed = [this, began = workspace_.link.now()](const Result<std::vector<CommitStatus>>& statuses) {
+    workspace_.now = workspace_.link.now();
+    workspace_.link.observer().synced(workspace_.now - began);
     if (statuses) return settle(*statuses);
     SealedBatch lost = *std::exchange(committing_, std::nullopt);
     for (const auto& [unit, job] : lost.jobs) job->fail(workspace_, storeUnavailable(statuses.problem()));

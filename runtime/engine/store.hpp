@@ -124,6 +124,32 @@ struct DeadLetterFilter {
   std::string code;
 };
 
+/// What a store holds, as of one moment. Nothing is listed with a count of 0.
+struct Totals {
+  struct Instances {
+    std::string saga;
+    std::uint32_t version = 0;
+    std::string state;
+    Status status = Status::Running;
+    std::uint64_t count = 0;
+
+    bool operator==(const Instances&) const = default;
+  };
+  struct Queue {
+    std::string name;
+    std::uint64_t length = 0;
+    Instant oldest;
+
+    bool operator==(const Queue&) const = default;
+  };
+
+  std::vector<Instances> instances;  // in the order of their members, as are the queues
+  std::vector<Queue> queues;
+  std::uint64_t deadLetters = 0;
+
+  bool operator==(const Totals&) const = default;
+};
+
 /// Where an engine keeps everything. Each callback runs once, later, on the engine's thread, and sees at least every
 /// commit whose callback ran before the request was made, and nothing that is not on disk.
 /// `load`, `commit`, `due` and `claim` call back in the order in which they took effect.
@@ -143,6 +169,9 @@ class Store {
   /// but at least one.
   virtual void claim(std::string queue, std::size_t max, std::size_t maxBytes,
                      Callback<std::vector<OutboxRow>> done) = 0;
+
+  /// Must be quick however many instances and commands there are.
+  virtual void totals(Callback<Totals> done) = 0;
 
   // Reading, oldest first. A page may end early to bound its size or the work to find it.
   /// The rows have no bodies.

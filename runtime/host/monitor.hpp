@@ -1,6 +1,5 @@
 #pragma once
 
-#include <chrono>
 #include <functional>
 #include <memory>
 #include <string_view>
@@ -8,38 +7,40 @@
 
 #include "runtime/engine/observer.hpp"
 #include "runtime/host/counters.hpp"
-
-namespace spdlog {
-class logger;
-}
+#include "runtime/host/log.hpp"
 
 namespace skald {
 
-/// Counts what an engine does, and logs to standard error what an operator should know. It logs no payloads, and
-/// quotes and escapes all text that came from outside.
+/// Counts what an engine does, and logs what an operator should know.
 class Monitor final : public Observer {
  public:
-  Monitor();
-
   [[nodiscard]] Counters& counters() { return counters_; }
+  [[nodiscard]] Log& log() { return log_; }
+  void warn(std::string_view line) { log_.write(LogLevel::Warning, line); }
   /// The listener is given each unit that has been stored.
   void watch(std::function<void(const Unit&)> listener) { listeners_.push_back(std::move(listener)); }
-  void warn(std::string_view line);
+  /// The engine makes spans only while there is a listener.
+  void watchSpans(std::function<void(const Span&)> listener) { spanListener_ = std::move(listener); }
 
   void committed(const Unit& unit) override;
   void breached(const Address& address, const effect::Breach& breach) override;
   void breakerChanged(const std::string& service, bool isOpen) override;
+  void withdrawn(const effect::Withdraw& delivery, Instant now) override;
+  void runChanged(const effect::RunChange& change) override;
+  void synced(Duration took) override { counters_.commitTimes.observe(took); }
+  [[nodiscard]] bool wantsSpans() const override { return spanListener_ != nullptr; }
+  void spanEnded(const Span& span) override;
   void troubled(const Problem& problem) override;
 
  private:
-  /// Keeps a flood of bad messages or store errors from becoming a flood of lines.
-  [[nodiscard]] bool mayRepeat();
+  void noteSteps(const InstanceWrite& write);
+  void noteCommand(const std::string& service, const Message& command);
+  void noteDeadLetter(const DeadLetter& letter, const Unit& unit);
 
-  std::shared_ptr<spdlog::logger> log_;
+  Log log_;
   Counters counters_;
   std::vector<std::function<void(const Unit&)>> listeners_;
-  std::chrono::steady_clock::time_point secondBegan_;
-  int linesThisSecond_ = 0;
+  std::function<void(const Span&)> spanListener_;
 };
 
 }  // namespace skald

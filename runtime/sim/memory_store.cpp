@@ -268,6 +268,28 @@ void MemoryStore::census(InstanceFilter filter, Callback<Census> done) {
   });
 }
 
+void MemoryStore::totals(Callback<Totals> done) {
+  pending_.emplace_back([this, done = std::move(done)] {
+    std::map<std::tuple<std::string, std::uint32_t, std::string, Status>, std::uint64_t> counts;
+    for (const auto& [serial, stored] : content().instances) {
+      const InstanceRow& row = stored.row;
+      if (row.status != Status::Absent) ++counts[{row.address.saga, row.version, row.state, row.status}];
+    }
+    Totals totals;
+    for (const auto& [where, count] : counts) {
+      const auto& [saga, version, state, status] = where;
+      totals.instances.push_back({saga, version, state, status, count});
+    }
+    for (const auto& [key, message] : content().outbox) {
+      if (totals.queues.empty() || totals.queues.back().name != key.queue)
+        totals.queues.push_back({key.queue, 0, key.queuedAt});
+      ++totals.queues.back().length;
+    }
+    for (const auto& letter : content().deadLetters) totals.deadLetters += letter ? 1U : 0U;
+    done(std::move(totals));
+  });
+}
+
 void MemoryStore::history(Address address, PageRequest page, Callback<Page<AuditRecord>> done) {
   pending_.emplace_back([this, address = std::move(address), page = std::move(page), done = std::move(done)] {
     const auto serial = content().serials.find(address);

@@ -55,6 +55,7 @@ class MemoryStore final : public Store {
   void commit(Batch batch, Callback<std::vector<CommitStatus>> done) override;
   void due(Instant until, std::size_t max, Callback<DueInstances> done) override;
   void claim(std::string queue, std::size_t max, std::size_t maxBytes, Callback<std::vector<OutboxRow>> done) override;
+  void totals(Callback<Totals> done) override;
   void instances(InstanceFilter filter, PageRequest page, Callback<Page<InstanceRow>> done) override;
   void census(InstanceFilter filter, Callback<Census> done) override;
   void history(Address address, PageRequest page, Callback<Page<AuditRecord>> done) override;

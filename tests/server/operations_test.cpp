@@ -32,7 +32,7 @@ TEST_CASE_FIXTURE(TestServer, "a key may hold any characters, and cannot forge a
     CHECK(collect("/v1/dead-letters?saga=order&key=" + client::escape(key), "key") == Json{key});
   }
   CHECK(collect("/v1/sagas/Order/instances?limit=3", "key") == Json(keys));
-  CHECK_HAS(process().errors(), R"(key="\nforged\x1b")");
+  CHECK_HAS(process().errors(), R"("key":"\nforged\u001b")");
 }
 
 TEST_CASE_FIXTURE(TestServer, "a history is read in pages") {
@@ -91,7 +91,7 @@ TEST_CASE_FIXTURE(TestServer, "a stuck instance says why, and an operator repair
   CHECK(post(repair, R"({"action": "compensate", "state": "Cancelled"})").status == 200);
   handIn({{"id", take("inventory").at("id")}, {"error", {{"message", "no such shelf"}}}});
   CHECK_HAS(order("o-1").at("stuck").at("message"), "no such shelf");
-  CHECK_HAS(process().errors(), R"(instance stuck saga="Order" key="o-1")");
+  CHECK_HAS(process().errors(), R"("instance stuck","saga":"Order","key":"o-1")");
 
   CHECK(post(repair, R"({"action": "skip", "reason": "done by hand"})").status == 200);
   CHECK(order("o-1").at("state") == "Cancelled");
@@ -129,7 +129,7 @@ TEST_CASE_FIXTURE(TestServer, "a breached deadline is shown, counted and logged"
   CHECK(eventually([&] { return has(get("/metrics").body, breaches + "1\n"); }));
   CHECK_HAS(get("/metrics").body, "skald_messages_total{outcome=\"applied\"} 1\n");
   CHECK(get("/v1/sagas/Ticket/instances/1").json.at("deadlines").at(0).at("status") == "breached");
-  CHECK_HAS(process().errors(), R"(deadline breached saga="Ticket" key="1" deadline="Answer")");
+  CHECK_HAS(process().errors(), R"("deadline breached","saga":"Ticket","key":"1")");
   CHECK_FALSE(has(process().errors(), "secret"));
 }
 

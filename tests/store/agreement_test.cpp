@@ -115,6 +115,7 @@ TEST_CASE("the SQLite store agrees with the memory store") {
         memory.reopen();
         sqlite.reopen();
       }
+      REQUIRE(memory.totals() == sqlite.totals());
       if (round % 15 == 0) REQUIRE(describeAll(memory) == describeAll(sqlite));
     }
   });

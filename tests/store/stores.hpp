@@ -39,6 +39,7 @@ class StoreDriver {
   Loaded load(LoadRequest request) { return await<Loaded>(&Store::load, std::move(request)).value(); }
   std::uint64_t freshSerial() { return load({.addresses = {{"Order", "new"}}}).freshSerials.at(0); }
   std::optional<StoredInstance> find(std::uint64_t serial) { return load({.serials = {serial}}).bySerial.at(0); }
+  Totals totals() { return await<Totals>(&Store::totals).value(); }
   DueInstances due(Instant until, std::size_t max) { return await<DueInstances>(&Store::due, until, max).value(); }
 
   /// The ids of the messages.

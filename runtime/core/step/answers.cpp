@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "runtime/core/step/ancestry.hpp"
 #include "runtime/core/step/arrivals.hpp"
 #include "runtime/core/step/calls.hpp"
 #include "runtime/core/step/compensation.hpp"
@@ -150,9 +151,15 @@ void receiveFailure(Turn& turn, Number number, const Message& message) {
 }  // namespace
 
 void receive(Turn& turn, const Answer& answer) {
-  turn.cause = answer.message;
+  beginCause(turn, answer.message, answer.call);
   if (answer.onlyAccepts) return noteAcceptance(turn, answer.call, answer.message->attempt);
   const CallRecord* call = turn.instance.calls.find(answer.call);
+  const Authority* authority = answer.message->authority.get();
+  if (call != nullptr && authority != nullptr && !authority->serves(turn.commandOf(*call).service)) {
+    return turn.refuse(
+        {"forbidden", fmt::format("this answers a call to the service `{}`, which the token does not work for",
+                                  turn.commandOf(*call).service)});
+  }
   if (call != nullptr && call->delivery != Delivery::Queued) {
     const bool isRepeat = call->succeeded || call->refused || answer.replayed;
     if (!isRepeat && turn.refuseIfStale(answer.message->ifRevision)) return;
@@ -173,7 +180,7 @@ void receive(Turn& turn, const Answer& answer) {
 }
 
 void receive(Turn& turn, const Resume& resume) {
-  turn.cause = std::make_shared<const Message>(Message{.actor = resume.actor});
+  beginCause(turn, std::make_shared<const Message>(Message{.actor = resume.actor}), resume.call);
   const CallRecord* call = turn.instance.calls.find(resume.call);
   const bool answered = call == nullptr || call->succeeded || (call->refused && call->role != CallRole::Undo);
   if (answered) return turn.refuse({"not_allowed", "the command has been answered since it failed"});
@@ -241,6 +248,7 @@ Verdict offerFault(Turn& turn, Number number) {
 }
 
 void expireUndo(Turn& turn, Number undo) {
+  beginCause(turn, nullptr, undo);
   failForGood(turn, undo, {"undo_expired", "it had no answer in the time that its retry policy allows"});
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "runtime/core/json.hpp"
+#include "runtime/core/step/ancestry.hpp"
 #include "runtime/core/step/answers.hpp"
 #include "runtime/core/step/handlers.hpp"
 #include "runtime/core/step/markers.hpp"
@@ -169,6 +170,14 @@ bool answerRepeat(Turn& turn, const Arrival& arrival) {
   return true;
 }
 
+/// Of a message that answers no call. One that a waiting room passes on was checked on its way in.
+bool exceedsAuthority(const Arrival& arrival) {
+  const Authority* authority = arrival.message->authority.get();
+  if (authority == nullptr || arrival.decodedBy == nullptr) return false;
+  const bool isReply = arrival.decodedBy->messages[arrival.type].kind == MessageKind::Reply;
+  return isReply ? authority->services.has_value() : !authority->sends;
+}
+
 void answerUntakenCommand(Turn& turn, const Verdict& verdict) {
   const Message& message = *turn.cause;
   const MessageType* type = declarationOf(turn, message.type).first;
@@ -199,11 +208,15 @@ void conclude(Turn& turn, const Verdict& verdict) {
 }
 
 void receive(Turn& turn, const Arrival& arrival) {
-  turn.cause = arrival.message;
+  beginCause(turn, arrival.message);
   if (answerRepeat(turn, arrival)) return;
   const bool comesFromSender = !arrival.replayed && arrival.heldUntil == never;
   if ((comesFromSender && turn.refuseIfStale(arrival.message->ifRevision)) || receiveUnaddressedReply(turn, arrival))
     return;
+  if (exceedsAuthority(arrival)) {
+    return turn.refuse({"forbidden", fmt::format("{} answers no open call, and the token may not send it otherwise",
+                                                 arrival.message->type)});
+  }
   if (turn.instance.markers.contains(arrival.message->id)) editMarker(turn, arrival.message->id).response.reset();
 
   Offer offer{turn, arrival, arrival.heldUntil != never};

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "runtime/core/step/ancestry.hpp"
 #include "runtime/core/step/delivery.hpp"
 #include "runtime/core/step/states.hpp"
 
@@ -61,6 +62,7 @@ void openCall(Turn& turn, ActiveState& owner, CallRecord call) {
 void sendCommand(Turn& turn, MessageId command, const Value& data) {
   const Number number = turn.takeNumber();
   CallRecord call{.role = CallRole::Send, .version = turn.program->version, .command = command, .request = data};
+  call.lineage = lineageOfStep(turn);
   startDelivery(turn, number, call);
   turn.instance.calls.set(number, std::move(call));
 }

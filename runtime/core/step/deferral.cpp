@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "runtime/core/step/ancestry.hpp"
 #include "runtime/core/step/answers.hpp"
 #include "runtime/core/step/arrivals.hpp"
 
@@ -9,7 +10,7 @@ namespace skald::stepping {
 namespace {
 
 Verdict offerAgain(Turn& turn, Deferred& entry) {
-  turn.cause = entry.message;
+  beginCause(turn, entry.message, entry.call);
   if (!entry.message) return offerFault(turn, entry.call);
   return entry.call != 0 ? offerDeferredReply(turn, entry) : offerDeferredMessage(turn, entry);
 }
@@ -70,7 +71,7 @@ void offerDeferred(Turn& turn) {
 }
 
 void expireDeferred(Turn& turn, std::uint64_t position) {
-  turn.cause = turn.instance.deferred.find(position)->message;
+  beginCause(turn, turn.instance.deferred.find(position)->message);
   turn.instance.dropDeferred(position);
   const std::string text = fmt::format("no {} took {} in time", turn.program->saga, turn.cause->type);
   conclude(turn, rejected({"expired", text}));

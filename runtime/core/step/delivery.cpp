@@ -42,6 +42,7 @@ std::optional<Duration> retryDelay(const RetryPolicy& policy, std::uint32_t retr
 effect::Dispatch dispatchOf(const Turn& turn, Number number, const CallRecord& call) {
   const Program& program = turn.programOf(call);
   effect::Dispatch dispatch{&program, call.command, call.request, number, call.attempt, 0, {}, turn.cause};
+  dispatch.parent = turn.instance.ancestorAt(call.lineage);
   if (call.role == CallRole::Undo) {
     dispatch.undoes = call.partner;
     dispatch.undoesType = program.messages[program.sites[call.site].command].wireName;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/core/json.hpp"
+#include "runtime/core/step/ancestry.hpp"
 #include "runtime/core/step/calls.hpp"
 #include "runtime/core/step/requests.hpp"
 #include "runtime/core/step/turn.hpp"
@@ -114,6 +115,7 @@ void Intents::call(SiteId site, const Value& data, const Value& captures, const 
   call.limit = limit.isNone() ? 0 : static_cast<std::uint32_t>(std::min<std::int64_t>(limit.asInt(), UINT32_MAX));
   call.request = data;
   call.captures = captures;
+  call.lineage = lineageOfStep(turn_);
   openCall(turn_, turn_.instance.active[depth_], std::move(call));
 }
 

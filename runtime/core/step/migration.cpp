@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "runtime/core/step/ancestry.hpp"
 #include "runtime/core/step/states.hpp"
 #include "runtime/core/step/transaction.hpp"
 #include "runtime/core/step/translation.hpp"
@@ -54,7 +55,7 @@ void receive(Turn& turn, const Migrate& order) {
     return;
   }
   if (auto obstacle = obstacleTo(turn, order.to)) return turn.refuse(std::move(*obstacle));
-  turn.cause = std::make_shared<const Message>(Message{.actor = order.actor});
+  beginCause(turn, std::make_shared<const Message>(Message{.actor = order.actor}));
   if (!instance.compensation) {
     if (auto problem = migrateNow(turn, order)) turn.refuse({"cannot_migrate", std::move(problem->message)});
     return;
@@ -70,7 +71,7 @@ void migrateIfOwed(Turn& turn) {
   Instance& instance = turn.instance;
   if (!instance.owedMigration || instance.compensation) return;
   const Migrate order{instance.owedMigration->to, instance.owedMigration->actor};
-  turn.cause = std::make_shared<const Message>(Message{.actor = order.actor});
+  beginCause(turn, std::make_shared<const Message>(Message{.actor = order.actor}));
   std::optional<Problem> problem = obstacleTo(turn, order.to);
   if (!problem) problem = migrateNow(turn, order);
   if (!problem) return;

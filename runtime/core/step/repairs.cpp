@@ -6,6 +6,7 @@
 #include <array>
 
 #include "runtime/core/json.hpp"
+#include "runtime/core/step/ancestry.hpp"
 #include "runtime/core/step/calls.hpp"
 #include "runtime/core/step/compensation.hpp"
 #include "runtime/core/step/deferral.hpp"
@@ -161,7 +162,7 @@ void receive(Turn& turn, const Repair& repair) {
         {"not_allowed", fmt::format("`{}` does not apply to this instance: {}", labelOf(repair.action), *objection)});
   }
   const bool retriesTimer = repair.action == Action::Retry && instance.trouble->code != trouble::fault;
-  turn.cause = std::make_shared<const Message>(Message{.actor = repair.actor});
+  beginCause(turn, std::make_shared<const Message>(Message{.actor = repair.actor}));
   turn.reason = clipped(repair.reason);
   if (auto problem = makeRepair(turn, repair)) return turn.refuse(std::move(*problem));
   // The timer was there before the messages that arrived while it was stuck.

@@ -7,6 +7,7 @@
 
 #include "runtime/core/json.hpp"
 #include "runtime/core/mix.hpp"
+#include "runtime/core/step/ancestry.hpp"
 #include "runtime/core/step/requests.hpp"
 #include "runtime/core/step/states.hpp"
 #include "runtime/core/step/transaction.hpp"
@@ -39,12 +40,12 @@ void resetForRun(Turn& turn, const Program& version, const Reading& reading) {
   }
   turn.program = &version;
   instance.version = instance.startVersion = version.version;
+  beginLineageOfRun(turn);
   ++instance.run;
   instance.startedAt = turn.now;
   instance.startId = turn.cause->id;
   instance.startDigest = digestOf(reading);
   instance.conversationId = turn.cause->conversationId;
-  instance.traceparent = turn.cause->traceparent;
   instance.data.assign(version.slots.size(), Value{});
   instance.state = rootState;
   instance.stateKind = StateKind::Normal;

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "runtime/core/operations.hpp"
+#include "runtime/core/step/ancestry.hpp"
 #include "runtime/core/step/answers.hpp"
 #include "runtime/core/step/deferral.hpp"
 #include "runtime/core/step/delivery.hpp"
@@ -23,7 +24,8 @@ Instant momentOf(const Turn& turn, const Value& when) {
 
 void breach(Turn& turn, StartedDeadline& started) {
   started.state = DeadlineState::Breached;
-  turn.emit(effect::Breach{turn.program->deadlines[started.deadline].name, started.dueAt});
+  turn.emit(effect::Breach{turn.program->deadlines[started.deadline].name, started.dueAt,
+                           turn.instance.ancestorAt(started.lineage).origin->trace});
 }
 
 /// After downtime a deadline can end before its breach was noticed. It was breached all the same.
@@ -40,7 +42,8 @@ void startDeadline(Turn& turn, DeadlineId id) {
   // Going round a loop does not buy more time.
   if (earlier != deadlines.end() && earlier->state == DeadlineState::Running) return;
   if (earlier != deadlines.end()) deadlines.erase(earlier);
-  deadlines.push_back({.deadline = id, .startedAt = turn.now, .dueAt = dueTimeOf(turn, id)});
+  deadlines.push_back(
+      {.deadline = id, .startedAt = turn.now, .dueAt = dueTimeOf(turn, id), .lineage = lineageOfStep(turn)});
 }
 
 /// Of timers that are due together the innermost goes first, then the first in source.
@@ -60,6 +63,7 @@ void passTimer(Turn& turn, std::vector<ArmedTimer>::iterator timer) {
 
 void fireTimer(Turn& turn) {
   const ArmedTimer armed = *earliestTimer(turn.instance.timers);
+  turn.parent = turn.instance.ancestorAt(armed.lineage);
   const Timer& timer = turn.state(armed.state).timers[armed.timer];
   const std::string_view label = timer.kind == TimerKind::Every ? "tick" : "timeout";
   turn.reason = timer.kind == TimerKind::At      ? "at " + formatInstant(armed.dueAt)
@@ -78,6 +82,7 @@ void fireDeadline(Turn& turn, std::size_t position) {
   constexpr std::string_view label = "deadline";
   Instance& instance = turn.instance;
   const DeadlineId id = instance.deadlines[position].deadline;
+  turn.parent = instance.ancestorAt(instance.deadlines[position].lineage);
   const Deadline& deadline = turn.program->deadlines[id];
   const std::string reason = fmt::format("{} is breached", deadline.name);
   if (instance.deadlines[position].state == DeadlineState::Running) {
@@ -127,7 +132,7 @@ void fireAt(Turn& turn, Instant moment) {
 ArmedTimer armTimer(Turn& turn, StateId state, std::uint32_t index) {
   const Timer& timer = turn.state(state).timers[index];
   const Value when = turn.intents.evaluate(timer.when);
-  ArmedTimer armed{state, index, turn.now, momentOf(turn, when)};
+  ArmedTimer armed{state, index, turn.now, momentOf(turn, when), {}, lineageOfStep(turn)};
   if (timer.kind != TimerKind::Every) return armed;
   armed.period = when.asDuration();
   if (armed.period <= Duration{}) {
@@ -173,7 +178,7 @@ void fireDue(Turn& turn) {
     const Instant moment = turn.instance.wakeAt();
     if (moment > turn.now) return;
     const std::uint64_t revision = turn.instance.revision;
-    turn.cause.reset();
+    beginCause(turn, nullptr);
     fireAt(turn, moment);
     if (turn.instance.revision == revision) continue;
     migrateIfOwed(turn);

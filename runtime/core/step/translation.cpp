@@ -284,7 +284,8 @@ class Translator {
       // It has fired. A timeout that takes the place of a reminder has not.
       if (after.moves && !before.moves) rearm(heir, turn_.now);
     } else if (before.digest == after.digest) {
-      instance_.timers.push_back({heir.state, heir.timer, armed->startedAt, armed->dueAt, armed->period});
+      instance_.timers.push_back(
+          {heir.state, heir.timer, armed->startedAt, armed->dueAt, armed->period, armed->lineage});
     } else {
       rearm({heir.state, heir.timer, armed->startedAt}, armed->dueAt - armed->period);
     }

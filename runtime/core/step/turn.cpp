@@ -49,7 +49,15 @@ void Turn::audit(Outcome outcome, std::string_view label, std::string_view from)
   }
   decision.changed = true;
   emit(effect::Audit{instance.revision, from, stateName(), instance.status(), outcome, label, cause,
-                     std::exchange(reason, {})});
+                     std::exchange(reason, {}), parent.origin ? parent : instance.ancestorAt(instance.lineage),
+                     noteRun()});
+}
+
+std::optional<effect::RunChange> Turn::noteRun() {
+  const bool began = std::exchange(run_, instance.run) != instance.run;
+  const bool ended = !std::exchange(finished_, isFinished()) && isFinished();
+  if (!began && !ended) return std::nullopt;
+  return effect::RunChange{program->saga, began, instance.status(), now - instance.startedAt};
 }
 
 void Turn::refuse(Problem problem) {

@@ -83,6 +83,7 @@ struct Turn {
 
   // Of the step under way:
   MessagePointer cause;
+  Ancestor parent;  // `beginCause` sets both
   std::string reason;
   std::uint32_t transitions = 0;
 
@@ -113,6 +114,13 @@ struct Turn {
   /// Refuses the input if it expects another revision.
   [[nodiscard]] bool refuseIfStale(std::optional<std::uint64_t> expected);
   Number takeNumber() { return instance.nextNumber++; }
+
+ private:
+  std::optional<effect::RunChange> noteRun();
+
+  // As of the last audit record:
+  std::uint32_t run_ = instance.run;
+  bool finished_ = isFinished();
 };
 
 /// Cuts text that comes from outside to a size that is fit to keep.

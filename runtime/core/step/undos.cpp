@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "runtime/core/step/ancestry.hpp"
 #include "runtime/core/step/calls.hpp"
 #include "runtime/core/step/delivery.hpp"
 #include "runtime/core/step/transaction.hpp"
@@ -41,6 +42,7 @@ void sendUndo(Turn& turn, Number number, Following following) {
   const Number undoNumber = turn.takeNumber();
   CallRecord undo{.role = CallRole::Undo, .version = call.version, .command = plan.command, .site = call.site};
   undo.partner = number;
+  undo.lineage = lineageOfUndo(turn, call);
   call.undoOwed = !call.succeeded;
   if (following != Following::No) {
     call.undo = UndoState::Sent;

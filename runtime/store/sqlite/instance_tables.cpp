@@ -20,8 +20,9 @@ std::string updateInstance(std::string_view more) {
 
 }  // namespace
 
-InstanceTables::InstanceTables(Database& database)
+InstanceTables::InstanceTables(Database& database, TallyTables& tallies)
     : database_{database},
+      tallies_{tallies},
       byAddress_{database, selectInstance("saga = ? AND key = ?")},
       bySerial_{database, selectInstance("serial = ?")},
       partsOf_{database, "SELECT key, body FROM parts WHERE serial = ?"},
@@ -29,7 +30,8 @@ InstanceTables::InstanceTables(Database& database)
                "SELECT i.key FROM index_entries e CROSS JOIN instances i ON i.serial = e.serial "
                "WHERE e.saga = ? AND e.field = ? AND e.value = ? AND e.live = 1 ORDER BY e.serial"},
       wakes_{database, "SELECT serial, wake_at FROM instances WHERE wake_at IS NOT NULL ORDER BY wake_at, serial"},
-      trail_{database, "SELECT audit_last, audit_count FROM instances WHERE serial = ? AND stamp = ?"},
+      trail_{database,
+             "SELECT audit_last, audit_count, version, state, status FROM instances WHERE serial = ? AND stamp = ?"},
       insert_{database,
               "INSERT OR IGNORE INTO instances(serial, stamp, version, state, status, revision, started_at, "
               "updated_at, audit_last, audit_count, body, wake_at, saga, key) VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?)"},
@@ -87,6 +89,7 @@ DueInstances InstanceTables::due(Instant until, std::size_t max) {
 }
 
 CommitStatus InstanceTables::write(const std::vector<InstanceWrite>& writes) {
+  replaced_.clear();
   for (const InstanceWrite& write : writes) {
     std::optional<Trail> trail = trailOf(write);
     if (!trail) return CommitStatus::Conflict;
@@ -94,15 +97,27 @@ CommitStatus InstanceTables::write(const std::vector<InstanceWrite>& writes) {
     if (!writeRow(write, *trail)) return CommitStatus::KeyTaken;
     writeParts(write);
   }
-  return writeIndex(writes) ? CommitStatus::Ok : CommitStatus::KeyTaken;
+  if (!writeIndex(writes)) return CommitStatus::KeyTaken;
+  count(writes);
+  return CommitStatus::Ok;
+}
+
+void InstanceTables::count(const std::vector<InstanceWrite>& writes) {
+  for (std::size_t index = 0; index < writes.size(); ++index) {
+    const Standing& before = replaced_[index];
+    const InstanceRow& row = writes[index].row;
+    tallies_.count(row.address.saga, before.version, before.state, before.status, -1);
+    tallies_.count(row.address.saga, row.version, row.state, row.status, 1);
+  }
 }
 
 std::optional<InstanceTables::Trail> InstanceTables::trailOf(const InstanceWrite& write) {
   Trail trail;
+  Standing& before = replaced_.emplace_back();
   if (write.expectedStamp == 0) return trail;
   Rows rows = trail_.query(write.row.serial, write.expectedStamp);
   if (!rows.next()) return std::nullopt;
-  rows.read(trail.last, trail.count);
+  rows.read(trail.last, trail.count, before.version, before.state, before.status);
   return trail;
 }
 

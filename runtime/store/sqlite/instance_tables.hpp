@@ -6,13 +6,14 @@
 
 #include "runtime/engine/store.hpp"
 #include "runtime/store/sqlite/database.hpp"
+#include "runtime/store/sqlite/tally_tables.hpp"
 
 namespace skald::sqlite {
 
 /// Instances with their parts, index entries and audit records, inside the writer's transactions.
 class InstanceTables {
  public:
-  explicit InstanceTables(Database& database);
+  InstanceTables(Database& database, TallyTables& tallies);
 
   [[nodiscard]] Loaded load(const LoadRequest& request);
   [[nodiscard]] DueInstances due(Instant until, std::size_t max);
@@ -20,6 +21,11 @@ class InstanceTables {
   [[nodiscard]] CommitStatus write(const std::vector<InstanceWrite>& writes);
 
  private:
+  struct Standing {
+    std::uint32_t version = 0;
+    std::string state;
+    Status status = Status::Absent;
+  };
   struct Trail {
     std::int64_t last = 0;
     std::uint64_t count = 0;
@@ -29,10 +35,13 @@ class InstanceTables {
   [[nodiscard]] std::optional<Trail> trailOf(const InstanceWrite& write);
   void appendAudit(const InstanceWrite& write, Trail& trail);
   [[nodiscard]] bool writeRow(const InstanceWrite& write, const Trail& trail);
+  void count(const std::vector<InstanceWrite>& writes);
   void writeParts(const InstanceWrite& write);
   [[nodiscard]] bool writeIndex(const std::vector<InstanceWrite>& writes);
 
   Database& database_;
+  TallyTables& tallies_;
+  std::vector<Standing> replaced_;  // by the unit that is being written
   std::string buffer_;
   Statement byAddress_, bySerial_, partsOf_, holders_, wakes_, trail_;
   Statement insert_, update_, updateWithWake_, putPart_, removePart_;

@@ -22,9 +22,12 @@ void runAt(Statement& statement, const OutboxKey& key, const auto&... more) { qu
 
 }  // namespace
 
-OutboxTable::OutboxTable(Database& database)
-    : renew_{database, "UPDATE engine SET epoch = ?"},
-      put_{database, "INSERT OR REPLACE INTO outbox VALUES (?, ?, ?, ?, ?, ?)"},
+OutboxTable::OutboxTable(Database& database, TallyTables& tallies)
+    : database_{database},
+      tallies_{tallies},
+      renew_{database, "UPDATE engine SET epoch = ?"},
+      add_{database, "INSERT OR IGNORE INTO outbox VALUES (?, ?, ?, ?, ?, ?)"},
+      replace_{database, "REPLACE INTO outbox VALUES (?, ?, ?, ?, ?, ?)"},
       remove_{database, atOutboxKey("DELETE FROM outbox")},
       scan_{database,
             "SELECT queued_at, serial, number, epoch, message FROM outbox "
@@ -43,14 +46,24 @@ void OutboxTable::renewEpoch() {
 
 void OutboxTable::write(const OutboxRow& row) {
   if (mayHoldLarge_) runAt(removeLarge_, row.key);
-  if (!row.message) return runAt(remove_, row.key);
+  if (!row.message) {
+    runAt(remove_, row.key);
+    if (database_.changedRows() != 0) tallies_.countQueued(row.key.queue, -1);
+    return;
+  }
 
   Bytes message = pack(buffer_, *row.message);
   if (message.content.size() > largeMessageBytes) {
     mayHoldLarge_ = true;
     runAt(putLarge_, row.key, std::exchange(message, {}));
   }
-  runAt(put_, row.key, row.claimed ? epoch_ : unclaimed, message);
+  const std::int64_t epoch = row.claimed ? epoch_ : unclaimed;
+  runAt(add_, row.key, epoch, message);
+  if (database_.changedRows() != 0) {
+    tallies_.countQueued(row.key.queue, 1);
+  } else {
+    runAt(replace_, row.key, epoch, message);
+  }
   if (row.claimed) return;
   const auto position = firstUnclaimed_.find(row.key.queue);
   if (position != firstUnclaimed_.end() && row.key < position->second) position->second = row.key;

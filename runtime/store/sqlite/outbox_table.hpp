@@ -6,6 +6,7 @@
 
 #include "runtime/engine/records.hpp"
 #include "runtime/store/sqlite/database.hpp"
+#include "runtime/store/sqlite/tally_tables.hpp"
 
 namespace skald::sqlite {
 
@@ -15,7 +16,7 @@ namespace skald::sqlite {
 /// kept in a second one, where they slow no other row.
 class OutboxTable {
  public:
-  explicit OutboxTable(Database& database);
+  OutboxTable(Database& database, TallyTables& tallies);
 
   void renewEpoch();
   void write(const OutboxRow& row);
@@ -27,7 +28,9 @@ class OutboxTable {
   [[nodiscard]] Message largeMessageAt(const OutboxKey& key);
   [[nodiscard]] std::vector<OutboxRow> unclaimedFrom(OutboxKey& position, std::size_t max, std::size_t maxBytes);
 
-  Statement renew_, put_, remove_, scan_, mark_, putLarge_, removeLarge_, readLarge_;
+  Database& database_;
+  TallyTables& tallies_;
+  Statement renew_, add_, replace_, remove_, scan_, mark_, putLarge_, removeLarge_, readLarge_;
   std::int64_t epoch_;
   bool mayHoldLarge_;
   std::map<std::string, OutboxKey> firstUnclaimed_;  // every earlier row of the queue is claimed

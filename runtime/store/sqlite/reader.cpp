@@ -8,6 +8,7 @@
 
 #include "runtime/core/limits.hpp"
 #include "runtime/store/sqlite/schema.hpp"
+#include "runtime/store/sqlite/tally_tables.hpp"
 
 namespace skald::sqlite {
 namespace {
@@ -80,6 +81,10 @@ Reader::Reader(const std::filesystem::path& file)
                "SELECT position, saga, key, type, code FROM dead_letters WHERE position > ? ORDER BY position"},
       letterAt_{database_, "SELECT id, saga, key, code, kind, time, details FROM dead_letters WHERE position = ?"},
       letterNamed_{database_, "SELECT position FROM dead_letters WHERE id = ?"} {}
+
+Totals Reader::totals() {
+  return transactions_.run([&] { return readTotals(database_); });
+}
 
 Rows Reader::candidates(const InstanceFilter& filter, const std::string& cursor) {
   const std::uint64_t after = positionOf(cursor);

@@ -16,6 +16,7 @@ class Reader {
  public:
   explicit Reader(const std::filesystem::path& file);
 
+  [[nodiscard]] Totals totals();
   [[nodiscard]] Page<InstanceRow> instances(const InstanceFilter& filter, const PageRequest& request);
   [[nodiscard]] Census census(const InstanceFilter& filter);
   [[nodiscard]] Page<AuditRecord> history(const Address& address, const PageRequest& request);

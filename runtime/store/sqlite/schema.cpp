@@ -45,6 +45,11 @@ CREATE TABLE outbox_large(
   queue TEXT, queued_at INTEGER, serial INTEGER, number INTEGER, message BLOB,
   UNIQUE (queue, queued_at, serial, number));
 
+CREATE TABLE instance_totals(
+  saga TEXT, version INTEGER, state TEXT, status INTEGER, total INTEGER,
+  PRIMARY KEY (saga, version, state, status)) WITHOUT ROWID;
+CREATE TABLE queue_totals(queue TEXT PRIMARY KEY, total INTEGER) WITHOUT ROWID;
+
 CREATE TABLE events(position INTEGER PRIMARY KEY, message BLOB);
 CREATE TABLE cursors(subscriber TEXT PRIMARY KEY, after TEXT) WITHOUT ROWID;
 

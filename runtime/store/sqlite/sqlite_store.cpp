@@ -35,6 +35,7 @@ class SqliteStore final : public Store {
           [this, queue = std::move(queue), max, maxBytes] { return writer_.claim(queue, max, maxBytes); });
   }
 
+  void totals(Callback<Totals> done) override { read(std::move(done), &Reader::totals); }
   void instances(InstanceFilter filter, PageRequest page, Callback<Page<InstanceRow>> done) override {
     read(std::move(done), &Reader::instances, std::move(filter), std::move(page));
   }

@@ -18,8 +18,9 @@ struct UnitRefused {};
 Writer::Writer(const std::filesystem::path& file)
     : database_{openForWriting(file)},
       transactions_{database_},
-      instances_{database_},
-      outbox_{database_},
+      tallies_{database_},
+      instances_{database_, tallies_},
+      outbox_{database_, tallies_},
       savepoint_{database_, "SAVEPOINT unit"},
       release_{database_, "RELEASE unit"},
       undo_{database_, "ROLLBACK TO unit"},
@@ -39,7 +40,12 @@ Writer::Writer(const std::filesystem::path& file)
 
 auto Writer::change(auto work) {
   try {
-    return transactions_.run(work);
+    return transactions_.run([&] {
+      tallies_.forget();
+      auto result = work();
+      tallies_.write();
+      return result;
+    });
   } catch (const std::exception&) {
     outbox_.forgetPositions();
     logPages_ = overduePages;  // on a full disk, the log's own space may be all there is

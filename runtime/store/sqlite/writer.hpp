@@ -34,6 +34,7 @@ class Writer {
 
   Database database_;
   Transactions transactions_;
+  TallyTables tallies_;
   InstanceTables instances_;
   OutboxTable outbox_;
   Statement savepoint_, release_, undo_, addEvent_, putCursor_, putLetter_, removeLetter_, addDefinition_, putSettings_;

@@ -1,0 +1,119 @@
+#include "runtime/core/trace.hpp"
+
+#include <algorithm>
+#include <charconv>
+
+#include "runtime/core/limits.hpp"
+
+namespace skald {
+namespace {
+
+constexpr std::string_view traceDigits = "0123456789abcdef";
+constexpr std::size_t digitsInWord = 16;
+
+// Where the parts of a `traceparent` begin.
+constexpr std::size_t traceAt = 3;
+constexpr std::size_t spanAt = 36;
+constexpr std::size_t flagsAt = 53;
+constexpr std::size_t traceParentBytes = 55;
+
+void putWord(std::string& text, std::size_t at, std::uint64_t word) {
+  char* const digits = &text[at];
+  for (std::size_t left = digitsInWord; left > 0; --left, word >>= 4U) digits[left - 1] = traceDigits[word & 15U];
+}
+
+std::optional<std::uint64_t> wordIn(std::string_view digits) {
+  const auto isDigit = [](char byte) { return (byte >= '0' && byte <= '9') || (byte >= 'a' && byte <= 'f'); };
+  if (!std::ranges::all_of(digits, isDigit)) return std::nullopt;
+  std::uint64_t word = 0;
+  std::from_chars(digits.begin(), digits.end(), word, 16);
+  return word;
+}
+
+std::size_t bytesOfHeader(const MessageHeaders::value_type& header) {
+  constexpr std::size_t separators = 4;
+  return header.first.size() + header.second.size() + separators;
+}
+
+}  // namespace
+
+std::string TraceId::text() const {
+  std::string digits(2 * digitsInWord, '0');
+  putWord(digits, 0, high);
+  putWord(digits, digitsInWord, low);
+  return digits;
+}
+
+std::string spanText(SpanId span) {
+  std::string digits(digitsInWord, '0');
+  putWord(digits, 0, span);
+  return digits;
+}
+
+std::optional<TraceParent> TraceParent::parse(std::string_view text) {
+  if (text.size() < traceParentBytes) return std::nullopt;
+  if (text[traceAt - 1] != '-' || text[spanAt - 1] != '-' || text[flagsAt - 1] != '-') return std::nullopt;
+  const auto version = wordIn(text.substr(0, 2));
+  const auto high = wordIn(text.substr(traceAt, digitsInWord));
+  const auto low = wordIn(text.substr(traceAt + digitsInWord, digitsInWord));
+  const auto span = wordIn(text.substr(spanAt, digitsInWord));
+  const auto flags = wordIn(text.substr(flagsAt, 2));
+  if (!version || !high || !low || !span || !flags) return std::nullopt;
+  // A later version may add parts.
+  const bool endsWell = text.size() == traceParentBytes || (*version != 0 && text[traceParentBytes] == '-');
+  if (!endsWell || *version == 0xff || (*high | *low) == 0 || *span == 0) return std::nullopt;
+  return TraceParent{{*high, *low}, *span, (*flags & 1U) != 0};
+}
+
+std::string TraceParent::text() const {
+  std::string whole(traceParentBytes, '0');
+  whole[traceAt - 1] = whole[spanAt - 1] = whole[flagsAt - 1] = '-';
+  putWord(whole, traceAt, trace.high);
+  putWord(whole, traceAt + digitsInWord, trace.low);
+  putWord(whole, spanAt, span);
+  if (sampled) whole.back() = '1';
+  return whole;
+}
+
+std::string_view usableTraceState(std::string_view text) {
+  constexpr std::size_t mostBytes = 512;
+  if (!std::ranges::all_of(text, [](char byte) { return byte >= ' ' && byte <= '~'; })) return {};
+  if (text.size() <= mostBytes) return text;
+  const std::size_t end = text.rfind(',', mostBytes);
+  return text.substr(0, end == std::string_view::npos ? 0 : end);
+}
+
+std::size_t bytesOfHeaders(const MessageHeaders& headers) {
+  std::size_t bytes = 0;
+  for (const auto& header : headers) bytes += bytesOfHeader(header);
+  return bytes;
+}
+
+MessageHeaders mergeHeaders(MessageHeaders own, const MessageHeaders& inherited) {
+  std::size_t bytes = bytesOfHeaders(own);
+  for (const auto& header : inherited) {
+    if (own.size() >= limits::headers || bytes + bytesOfHeader(header) > limits::headerBytes) continue;
+    if (std::ranges::find(own, header.first, &MessageHeaders::value_type::first) != own.end()) continue;
+    bytes += bytesOfHeader(header);
+    own.push_back(header);
+  }
+  return own;
+}
+
+void members(Saver& archive, const Lineage& lineage) {
+  const Origin* origin = lineage.origin.get();
+  archive(lineage.revision, origin != nullptr);
+  if (origin == nullptr) return;
+  archive(origin->trace.high, origin->trace.low, origin->sampled, origin->tracestate, origin->headers);
+}
+
+void members(Loader& archive, Lineage& lineage) {
+  bool hasOrigin = false;
+  archive(lineage.revision, hasOrigin);
+  if (!hasOrigin) return;
+  auto origin = std::make_shared<Origin>();
+  archive(origin->trace.high, origin->trace.low, origin->sampled, origin->tracestate, origin->headers);
+  lineage.origin = std::move(origin);
+}
+
+}  // namespace skald

@@ -67,14 +67,6 @@ bool changesInSpreadsheet(std::string_view text) {
   return std::ranges::any_of(months, [&](std::string_view month) { return month.starts_with(name.substr(0, digits)); });
 }
 
-std::string csvText(const std::string& text) {
-  std::string cell = changesInSpreadsheet(text) ? "'" + text : text;
-  if (cell.find_first_of(",;\"") == std::string::npos) return cell;
-  std::string quoted = "\"";
-  for (const char byte : cell) quoted.append(byte == '"' ? 2 : 1, byte);
-  return quoted + '"';
-}
-
 /// Each row names its saga and all rows are equally wide, so the sheet can be sorted and filtered.
 std::string renderCsv(std::span<const TransitionTable> tables) {
   std::size_t width = 0;
@@ -137,6 +129,14 @@ nlohmann::ordered_json jsonOf(const TransitionTable& table) {
 }
 
 }  // namespace
+
+std::string csvText(const std::string& text) {
+  std::string cell = changesInSpreadsheet(text) ? "'" + text : text;
+  if (cell.find_first_of(",;\"") == std::string::npos) return cell;
+  std::string quoted = "\"";
+  for (const char byte : cell) quoted.append(byte == '"' ? 2 : 1, byte);
+  return quoted + '"';
+}
 
 std::string renderTables(std::span<const TransitionTable> tables, Format format) {
   if (format == Format::Markdown) return renderMarkdown(tables);

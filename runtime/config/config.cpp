@@ -6,17 +6,33 @@
 namespace skald {
 namespace {
 
+Retention readRetention(const Section& section) {
+  constexpr Duration shortest = std::chrono::seconds{1};
+  constexpr Duration longest = std::chrono::days{36'500};
+  section.allowOnly({"erase_after", "sagas", "scrub_after"});
+  Retention retention{.eraseAfter = section.duration("erase_after", shortest, longest)};
+  retention.scrubAfter = section.duration("scrub_after", shortest, longest).value_or(retention.scrubAfter);
+  if (const auto sagas = section.texts("sagas")) {
+    if (sagas->empty()) section.refuse("sagas", "must name a saga; leave it out for all of them");
+    if (!retention.eraseAfter) section.refuse("sagas", "needs `erase_after`");
+    retention.sagas = *sagas;
+  }
+  return retention;
+}
+
 Config readConfig(const Section& root) {
   if (root.has("store")) root.refuse("store", "is not supported in this version, which keeps SQLite under --data");
   if (root.has("rabbitmq"))
     root.refuse("rabbitmq", "is not supported in this version; use webhooks or polling workers");
   root.allowOnly({
+      "retention",
       "services",
       "subscribers",
   });
   Config config;
   for (const Section& section : root.sections("services")) config.services.push_back(readService(section));
   for (const Section& section : root.sections("subscribers")) config.subscribers.push_back(readSubscriber(section));
+  if (const auto section = root.section("retention")) config.retention = readRetention(*section);
   return config;
 }
 

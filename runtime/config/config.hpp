@@ -8,6 +8,7 @@
 #include "runtime/config/secret.hpp"
 #include "runtime/core/result.hpp"
 #include "runtime/engine/service_limits.hpp"
+#include "runtime/host/retention.hpp"
 #include "runtime/transport/http/endpoint.hpp"
 
 namespace skald {
@@ -39,6 +40,7 @@ struct SubscriberConfig {
 struct Config {
   std::vector<ServiceConfig> services;
   std::vector<SubscriberConfig> subscribers;
+  Retention retention;
 };
 
 /// The problem is `invalid_config`, and names the file and the line.

@@ -75,6 +75,8 @@ struct CallRecord {
   Lineage lineage;
 
   [[nodiscard]] bool isPending() const { return taken == Taken::Nothing || taken == Taken::Fault; }
+  /// Its undo has gone out, but nobody has said whether the call itself took effect.
+  [[nodiscard]] bool isUndoneUnanswered() const { return undoOwed && !succeeded && !refused; }
   [[nodiscard]] bool isBeingDelivered() const { return delivery == Delivery::Out || delivery == Delivery::BackingOff; }
 };
 

@@ -51,7 +51,10 @@ struct Repair {
     Compensate,  // to `state`
     Edit,
     Terminate,  // end as failed where it is, running no code and no undo
+    Erase,      // the data and payloads of a finished instance
   };
+  /// What `Erase` gives up waiting for. It always waits for commands that are being delivered.
+  enum class Waive : std::uint8_t { Nothing, Answers, AnswersAndHeldMessages };
 
   Action action = Action::Retry;
   std::string state;
@@ -59,6 +62,8 @@ struct Repair {
   std::string actor;
   std::string reason;
   std::optional<std::uint64_t> revision;  // refused unless the instance is at this one
+  Waive waive = Waive::Nothing;
+  bool dryRun = false;  // the engine only says what would happen
 };
 
 /// Moves the instance to a higher version, through any that lie on the way. The outcome is `Applied`, `Deferred` while

@@ -91,7 +91,11 @@ void Instance::restoreAlarms() {
 }
 
 Uuid Instance::idOf(Number number) const {
-  const std::uint64_t check = mix(~seed, number);
+  std::uint64_t saltThen = 0;
+  for (const Generation& generation : generations) {
+    if (generation.first <= number) saltThen = generation.salt;
+  }
+  const std::uint64_t check = mix(~seed ^ saltThen, number);
   return {serial << 16U | uuidVersion | (check & highCheckMask), uuidVariant | (check & lowCheckMask) | number};
 }
 

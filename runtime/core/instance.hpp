@@ -148,6 +148,13 @@ struct Alarm {
   auto operator<=>(const Alarm&) const = default;
 };
 
+/// The messages from `first` on were made after a restore from a backup. The lost original may have used their numbers
+/// for other messages, so `salt` goes into their ids.
+struct Generation {
+  Number first = 0;
+  std::uint64_t salt = 0;
+};
+
 /// Everything that is stored under one key of one saga. Copying it takes time that follows the program's size alone.
 /// A waiting room is an absent instance that stands for one value of a `unique` or `indexed` field.
 struct Instance {
@@ -175,6 +182,9 @@ struct Instance {
   std::optional<Problem> trouble;  // why it is stuck
   bool paused = false;
   std::optional<OwedMigration> owedMigration;
+  bool erased = false;     // the run has finished, and its data is gone
+  Number erasedBelow = 0;  // the calls before this one have lost their payloads
+  std::vector<Generation> generations;
 
   Number nextNumber = 1;
   Number firstOfRun = 1;
@@ -211,6 +221,8 @@ struct Instance {
   [[nodiscard]] SpanId spanOfStep(std::uint64_t madeRevision) const;
   [[nodiscard]] SpanId spanOfMessage(Number number, std::uint32_t attempt) const;
   [[nodiscard]] Ancestor ancestorAt(const Lineage& step) const;
+  /// Of the newest generation, or 0 if it was never restored.
+  [[nodiscard]] std::uint64_t salt() const { return generations.empty() ? 0 : generations.back().salt; }
 };
 
 struct Sender {

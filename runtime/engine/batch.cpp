@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "runtime/engine/flags.hpp"
 #include "runtime/engine/instance_codec.hpp"
 #include "runtime/engine/jobs/job.hpp"
 
@@ -17,6 +18,10 @@ Instant wakeToStore(const Row& row, Instant now) {
 void describe(Row& row, InstanceWrite& write, Instant now) {
   const Instance& instance = row.instance;
   const bool started = instance.run != 0;
+  row.unanswered = countUnanswered(row);
+  for (const AuditRecord& record : write.audit) {
+    if (record.from != record.to) row.enteredAt = record.time;
+  }
   write.row = {.serial = instance.serial,
                .address = row.address,
                .version = instance.version,
@@ -25,7 +30,10 @@ void describe(Row& row, InstanceWrite& write, Instant now) {
                .revision = instance.revision,
                .startedAt = started ? instance.startedAt : now,
                .updatedAt = started ? instance.updatedAt : now,
-               .body = encodeInstance(instance, row.storedParts.get(), write.parts)};
+               .body = encodeInstance(instance, row.storedParts.get(), write.parts),
+               .enteredAt = started ? std::max(row.enteredAt, instance.startedAt) : now,
+               .flags = flagsOf(row),
+               .erased = instance.erased};
   row.storedParts = hasParts(instance) ? std::make_unique<Instance>(instance) : nullptr;
   if (row.index == row.storedIndex) return;
   std::ranges::copy_if(row.storedIndex, std::back_inserter(write.unindexed),
@@ -44,8 +52,26 @@ InstanceWrite writeOf(Row& row, Instant now) {
   }
   write.row.stamp = ++row.stamp;
   write.row.wakeAt = wakeToStore(row, now);
+  if (write.row.wakeAt == never && isLive(write.row.status)) write.row.flags |= flag::untimed;
   write.wakeMoved = std::exchange(row.storedWake, write.row.wakeAt) != write.row.wakeAt;
   return write;
+}
+
+/// A letter that could not be read did not know its instance or its type's own spelling, so its id may differ.
+bool isRefusalOf(const DeadLetter& replayed, const DeadLetter& letter) {
+  const bool wasUnread = replayed.kind == DeadLetter::Kind::Quarantined || !replayed.message.replyTo.empty();
+  return letter.kind != DeadLetter::Kind::Command &&
+         (letter.id == replayed.id || (wasUnread && letter.message.id == replayed.message.id));
+}
+
+/// A letter that is refused again keeps the message as it first came, and lists each refusal as an attempt.
+void inherit(const DeadLetter& replayed, DeadLetter& again) {
+  constexpr std::size_t attemptsKept = 100;
+  again.message = replayed.message;
+  again.attempts = replayed.attempts;
+  if (again.attempts.empty()) again.attempts.push_back({1, replayed.time, replayed.problem.message});
+  if (again.attempts.size() == attemptsKept) again.attempts.erase(again.attempts.begin() + 1);
+  again.attempts.push_back({again.attempts.back().number + 1, again.time, again.problem.message});
 }
 
 struct AddToUnit {
@@ -56,7 +82,24 @@ struct AddToUnit {
   void operator()(std::unique_ptr<DeadLetter>& letter) const { unit.deadLetters.push_back(std::move(*letter)); }
   void operator()(std::unique_ptr<FeedCursor>& cursor) const { unit.cursors.push_back(std::move(*cursor)); }
   void operator()(StoredSettings& settings) const { unit.settings.push_back(std::move(settings)); }
-  void operator()(RemovedDeadLetter& letter) const { unit.removedDeadLetters.push_back(std::move(letter.id)); }
+  void operator()(std::unique_ptr<Note>& note) const { unit.notes.push_back(std::move(*note)); }
+
+  void operator()(RemovedDeadLetter& removed) const {
+    for (DeadLetter& again : unit.deadLetters) {
+      if (removed.replayed && isRefusalOf(*removed.replayed, again)) inherit(*removed.replayed, again);
+    }
+    unit.removedDeadLetters.push_back(std::move(removed.id));
+  }
+
+  /// The store erases what it had before this unit, so what the unit has made so far is erased here.
+  void operator()(std::unique_ptr<Erasure>& erasure) const {
+    std::erase_if(unit.deadLetters, [&](const DeadLetter& letter) { return letter.address == erasure->address; });
+    for (MessagePointer& event : unit.events) {
+      if (serialBehind(*event) == erasure->serial) event = std::make_shared<const Message>(erasedEvent(*event));
+    }
+    unit.erasures.push_back(std::move(*erasure));
+  }
+
   void operator()(std::unique_ptr<Definition>& definition) const { unit.definitions.push_back(std::move(*definition)); }
 };
 

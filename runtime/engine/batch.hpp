@@ -30,6 +30,7 @@ using Notice = std::variant<notice::Responded, notice::Breached, effect::Reached
 
 struct RemovedDeadLetter {
   std::string id;
+  std::shared_ptr<const DeadLetter> replayed;  // null for one that is discarded
 };
 
 /// A batch on its way to the store. Each job, row and notice comes with the position of its unit.
@@ -50,7 +51,8 @@ struct SealedBatch {
 class OpenBatch {
  public:
   using Write = std::variant<OutboxRow, MessagePointer /*an event*/, std::unique_ptr<DeadLetter>, RemovedDeadLetter,
-                             std::unique_ptr<FeedCursor>, std::unique_ptr<Definition>, StoredSettings>;
+                             std::unique_ptr<FeedCursor>, std::unique_ptr<Definition>, StoredSettings,
+                             std::unique_ptr<Note>, std::unique_ptr<Erasure>>;
 
   OpenBatch();
   ~OpenBatch();

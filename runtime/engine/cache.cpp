@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "runtime/core/mix.hpp"
+#include "runtime/engine/flags.hpp"
 #include "runtime/engine/instance_codec.hpp"
 #include "runtime/engine/lookups.hpp"
 
@@ -99,6 +100,7 @@ void Cache::fill(const RowPointer& row, std::optional<StoredInstance> stored, st
   if (!stored) {
     row->instance.serial = freshSerial;
     row->instance.seed = mix(seed_, row->instance.serial);
+    if (salt_ != 0) row->instance.generations.push_back({.salt = salt_});
   } else {
     row->stamp = stored->row.stamp;
     row->storedWake = stored->row.wakeAt;
@@ -108,6 +110,9 @@ void Cache::fill(const RowPointer& row, std::optional<StoredInstance> stored, st
     if (instance) {
       row->instance = std::move(*instance);
       row->storedIndex = row->index = indexEntriesOf(*row->versions, row->instance);
+      row->enteredAt = stored->row.enteredAt;
+      row->unanswered = countUnanswered(*row);
+      if (row->instance.salt() != salt_) row->instance.generations.push_back({row->instance.nextNumber, salt_});
       if (hasParts(row->instance)) row->storedParts = std::make_unique<Instance>(row->instance);
     } else {
       row->instance.serial = stored->row.serial;

@@ -33,6 +33,8 @@ struct Row {
   Instant snoozeUntil;  // it is not to be woken before this, whatever is due
   std::vector<IndexEntry> storedIndex;
   std::unique_ptr<Instance> storedParts;
+  Instant enteredAt;
+  std::size_t unanswered = 0;  // calls that have been undone
 
   // In the open batch:
   GroupId group = noGroup;
@@ -88,6 +90,8 @@ class Cache {
   Cache(std::size_t budget, std::uint64_t seed) : budget_{budget}, seed_{seed} {}
 
   void useCatalog(const Catalog& catalog);
+  /// The store's, for the ids of the messages that instances have yet to send.
+  void useSalt(std::uint64_t salt) { salt_ = salt; }
   /// What other engines may change is kept only while jobs need it.
   void shareStore() { shared_ = true; }
   [[nodiscard]] bool isShared() const { return shared_; }
@@ -126,6 +130,7 @@ class Cache {
 
   std::size_t budget_;
   std::uint64_t seed_;
+  std::uint64_t salt_ = 0;
   bool shared_ = false;
   const Catalog* catalog_ = nullptr;
   std::list<RowPointer> rows_;  // least recently used first

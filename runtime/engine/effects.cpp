@@ -1,6 +1,9 @@
 #include "runtime/engine/effects.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <array>
 
 #include "runtime/core/failure.hpp"
 #include "runtime/core/mix.hpp"
@@ -168,6 +171,36 @@ void bury(Workspace& workspace, Address address, const Message& message, Problem
       std::make_unique<DeadLetter>(DeadLetter{std::move(id), DeadLetter::Kind::Incoming, std::move(address), message,
                                               std::move(problem), workspace.now}),
       message.weight());
+}
+
+void quarantine(Workspace& workspace, const Address& caller, const Message& message, const Problem& problem) {
+  constexpr std::size_t largestQuarantined = 65'536;
+  constexpr std::array<std::string_view, 4> codes{"invalid_data", "invalid_answer", "invalid_key", "unknown_type"};
+  const bool isAnswer = !message.replyTo.empty();
+  if (std::ranges::count(codes, problem.code) == 0 || (!isAnswer && message.data.size() > largestQuarantined)) return;
+  // An answer stands for work that was done, so no other message may push it out. Its bound is one for each call.
+  std::string id = isAnswer ? deadLetterIdOf(caller, {.id = message.replyTo}) : deadLetterIdOf({}, message);
+  const auto kind = isAnswer ? DeadLetter::Kind::Incoming : DeadLetter::Kind::Quarantined;
+  workspace.batch.write(
+      std::make_unique<DeadLetter>(DeadLetter{std::move(id), kind, caller, message, problem, workspace.now}),
+      message.weight());
+}
+
+Note noteOn(const DeadLetter& letter, std::string_view action, const Operator& by) {
+  const std::string_view type = letter.message.type.empty() ? std::string_view{"answer"} : letter.message.type;
+  return {letter.address,
+          {.status = Status::Absent,
+           .outcome = Outcome::Ignored,
+           .message = fmt::format("operator {} {}", action, type),
+           .messageId = letter.message.id,
+           .actor = by.actor,
+           .reason = by.reason,
+           .isNote = true}};
+}
+
+void writeNote(Workspace& workspace, Note note) {
+  note.record.time = workspace.now;
+  workspace.batch.write(std::make_unique<Note>(std::move(note)));
 }
 
 }  // namespace skald

@@ -12,4 +12,11 @@ void bury(Workspace& workspace, Address address, const Message& message, Problem
 /// The letter has the event, its subscriber, the problem and the attempts.
 void buryEvent(Workspace& workspace, DeadLetter letter);
 
+/// Keeps a message or an answer whose data could not be read, within bounds. Other problems keep nothing.
+void quarantine(Workspace& workspace, const Address& caller, const Message& message, const Problem& problem);
+
+/// The audit record of what an operator does to a dead letter.
+[[nodiscard]] Note noteOn(const DeadLetter& letter, std::string_view action, const Operator& by);
+void writeNote(Workspace& workspace, Note note);
+
 }  // namespace skald

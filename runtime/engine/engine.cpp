@@ -109,25 +109,27 @@ class Engine::Parts {
     return *gate;
   }
 
-  void removeDeadLetter(const std::string& id, Callback<> done) {
-    auto remove = [id](Workspace& space) -> Result<> {
+  void removeDeadLetter(const std::string& id, Note note, Callback<> done) {
+    auto remove = [id, note = std::move(note)](Workspace& space) -> Result<> {
       space.batch.write(RemovedDeadLetter{id});
+      writeNote(space, note);
       return {};
     };
     pipeline.add(std::make_unique<WriteJob>(std::move(remove), std::move(done), false));
   }
 
-  void replayEvent(const DeadLetter& letter, const Callback<Receipt>& done) {
+  void replayEvent(const DeadLetter& letter, const Operator& by, const Callback<Receipt>& done) {
     const auto subscriber = subscribers.find(letter.subscriber);
     if (subscriber == subscribers.end()) {
       return done(Problem{"not_allowed", fmt::format("the subscriber {} is no longer configured", letter.subscriber)});
     }
-    subscriber->second(letter, [this, id = letter.id, eventId = letter.message.id, done](const Result<>& delivered) {
-      if (!delivered) return done(delivered.problem());
-      removeDeadLetter(id, [eventId, done](const Result<>& removed) {
-        removed ? done(Receipt{.id = eventId}) : done(removed.problem());
-      });
-    });
+    subscriber->second(letter,
+                       [this, id = letter.id, note = noteOn(letter, "replay", by), done](const Result<>& delivered) {
+                         if (!delivered) return done(delivered.problem());
+                         removeDeadLetter(id, note, [eventId = note.record.messageId, done](const Result<>& removed) {
+                           removed ? done(Receipt{.id = eventId}) : done(removed.problem());
+                         });
+                       });
   }
 
   /// One operation at a time may have a dead letter, so that two cannot both remove it.
@@ -193,6 +195,7 @@ void Engine::start(std::vector<ProgramPointer> programs, Callback<> done) {
     parts_->cursorsAtStart = opening->cursors;
     parts_->feedEndAtStart = opening->feedEnd;
     if (opening->shared) parts_->shareStore();
+    parts_->workspace.cache.useSalt(opening->salt);
     parts_->workspace.recovery.begin(parts_->link.now(), parts_->link.options.quietAfterStart);
     parts_->deployments.deploy(programs, [this, done](const Result<>& deployed) {
       if (deployed) parts_->migrator.resume();
@@ -225,7 +228,7 @@ std::vector<MigrationPointer> Engine::migrations() const { return parts_->migrat
 
 const std::shared_ptr<const Catalog>& Engine::catalog() const { return parts_->workspace.catalog; }
 
-void Engine::submit(Message message, Wait wait, Callback<Receipt> done) {
+void Engine::submit(Message message, Wait wait, Callback<Receipt> done, Misfit misfit) {
   StoreLink& link = parts_->link;
   if (auto flaw = flawIn(message)) return link.answerLater(std::move(done), std::move(*flaw));
   const bool isAnswer = !message.replyTo.empty();
@@ -237,6 +240,7 @@ void Engine::submit(Message message, Wait wait, Callback<Receipt> done) {
   if (!hasOwnId) message.id = isAnswer ? message.replyTo : parts_->workspace.newId();
   const Instant waitUntil = wait.what == Wait::For::Nothing ? Instant{} : link.now() + wait.timeout;
   Submission submission{std::make_shared<Message>(std::move(message)), std::move(done), wait.what, waitUntil, hasOwnId};
+  submission.misfit = misfit;
   if (isAnswer) return parts_->takeAnswer(std::move(submission));
   parts_->enqueue(std::move(submission));
 }
@@ -265,33 +269,35 @@ void Engine::inspect(const Address& address, Callback<InstanceView> done) {
   parts_->pipeline.add(makeInspectJob(std::move(*resolved), std::move(done)));
 }
 
-void Engine::replay(const std::string& deadLetterId, std::string actor, std::optional<std::string> data,
+void Engine::replay(const std::string& deadLetterId, Operator by, std::optional<std::string> data,
                     Callback<Receipt> done) {
-  auto use = [this, actor = std::move(actor), data = std::move(data)](DeadLetter letter,
-                                                                      const Callback<Receipt>& replayed) {
+  auto use = [this, by = std::move(by), data = std::move(data)](DeadLetter letter, const Callback<Receipt>& replayed) {
     if (letter.kind == DeadLetter::Kind::Event) {
       if (data) return replayed(Problem{"not_allowed", "an event is delivered again with the data that it had"});
-      return parts_->replayEvent(letter, replayed);
+      return parts_->replayEvent(letter, by, replayed);
     }
     const bool isCall = letter.kind == DeadLetter::Kind::Command;
     if (isCall && data) return replayed(Problem{"not_allowed", "a call is delivered again with the data that it had"});
-    auto message = std::make_shared<Message>(std::move(letter.message));
+    auto message = std::make_shared<Message>(letter.message);
     message->authority.reset();
     if (data) message->data = *data;
     if (auto flaw = data ? flawIn(*message) : std::nullopt) return replayed(std::move(*flaw));
     // A saga may decide by who sent a message, so only an edit makes it the operator's.
-    if (isCall || data) message->actor = actor;
-    Submission submission{.message = message, .done = replayed, .deadLetterId = letter.id, .only = letter.address};
+    if (isCall || data) message->actor = by.actor;
+    Submission submission{.message = message, .done = replayed, .only = letter.address};
+    Note note = noteOn(letter, data ? "edit and replay" : "replay", by);
+    submission.replay = std::make_shared<Replay>(Replay{std::move(letter), std::move(note)});
     if (!isCall) return parts_->enqueue(std::move(submission));
     parts_->pipeline.add(makeCallJob(std::move(submission), message->id, resumptionOf));
   };
   parts_->withDeadLetter(deadLetterId, std::move(done), std::move(use));
 }
 
-void Engine::discard(const std::string& deadLetterId, Callback<> done) {
-  parts_->withDeadLetter(deadLetterId, std::move(done), [this](const DeadLetter& letter, const Callback<>& discarded) {
-    parts_->removeDeadLetter(letter.id, discarded);
-  });
+void Engine::discard(const std::string& deadLetterId, Operator by, Callback<> done) {
+  auto use = [this, by = std::move(by)](const DeadLetter& letter, const Callback<>& discarded) {
+    parts_->removeDeadLetter(letter.id, noteOn(letter, "discard", by), discarded);
+  };
+  parts_->withDeadLetter(deadLetterId, std::move(done), std::move(use));
 }
 
 Engine::Poll Engine::requestWork(const WorkRequest& request, Callback<std::vector<Work>> done) {

@@ -61,6 +61,15 @@ struct Wait {
   Duration timeout{};
 };
 
+/// What becomes of a message whose data nothing can read. Its sender is told the problem either way.
+enum class Misfit : std::uint8_t { Refuse, Quarantine };
+
+/// Who does something by hand, and why.
+struct Operator {
+  std::string actor;
+  std::string reason;
+};
+
 struct WorkRequest {
   std::vector<std::string> services;  // empty for all; refused only if none of them is known
   std::size_t max = 1;
@@ -116,7 +125,7 @@ class Engine {
   [[nodiscard]] std::vector<MigrationPointer> migrations() const;
 
   /// Takes an event, a command, or an answer to a call. Messages take effect in the order of submission.
-  void submit(Message message, Wait wait, Callback<Receipt> done);
+  void submit(Message message, Wait wait, Callback<Receipt> done, Misfit misfit = Misfit::Refuse);
   /// In these, the key may be in any spelling that `parseKey` takes.
   void repair(const Address& address, Repair repair, Callback<Receipt> done);
   void inspect(const Address& address, Callback<InstanceView> done);
@@ -124,9 +133,8 @@ class Engine {
   [[nodiscard]] Result<Address> resolve(const Address& address) const;
 
   /// Offers the message again, with other data if given, or resumes the call. A refusal keeps the dead letter.
-  void replay(const std::string& deadLetterId, std::string actor, std::optional<std::string> data,
-              Callback<Receipt> done);
-  void discard(const std::string& deadLetterId, Callback<> done);
+  void replay(const std::string& deadLetterId, Operator by, std::optional<std::string> data, Callback<Receipt> done);
+  void discard(const std::string& deadLetterId, Operator by, Callback<> done);
 
   using Poll = std::uint64_t;
   /// Answers as soon as there is work, or with none after `wait`.

@@ -11,6 +11,7 @@ void members(auto& archive, Is<Problem> auto& problem) { archive(problem.code, p
 void members(auto& archive, Is<Lane> auto& lane) {
   archive(lane.site, lane.version, lane.busy, lane.waiting, lane.cursor);
 }
+void members(auto& archive, Is<Generation> auto& generation) { archive(generation.first, generation.salt); }
 void members(auto& archive, Is<JoinPart> auto& part) { archive(part.item, part.position, part.payload); }
 void members(auto& archive, Is<OwedMigration> auto& owed) { archive(owed.to, owed.actor); }
 void members(auto& archive, Is<Tally> auto& tally) { archive(tally.command, tally.succeeded, tally.undone); }
@@ -68,7 +69,8 @@ void members(auto& archive, Is<Instance> auto& instance) {
           instance.lineage, instance.key, instance.state, instance.stateKind, instance.active, instance.timers,
           instance.deadlines, instance.compensation, instance.trouble, instance.paused, instance.nextNumber,
           instance.firstOfRun, instance.firstUndoable, instance.idsMade, instance.tallies, instance.requests,
-          instance.nextDeferred, instance.deferredBytes, instance.startVersion, instance.owedMigration);
+          instance.nextDeferred, instance.deferredBytes, instance.startVersion, instance.owedMigration, instance.erased,
+          instance.erasedBelow, instance.generations);
 }
 
 }  // namespace skald

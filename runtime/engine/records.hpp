@@ -19,6 +19,17 @@ struct Address {
   auto operator<=>(const Address&) const = default;
 };
 
+/// What an operator may look for. Few instances have any of these, so a store can index them at little cost.
+using Flags = std::uint8_t;
+namespace flag {
+inline constexpr Flags manual = 1;
+inline constexpr Flags stuck = 2;
+inline constexpr Flags paused = 4;
+inline constexpr Flags breached = 8;     // a deadline
+inline constexpr Flags unanswered = 16;  // a call that has been undone
+inline constexpr Flags untimed = 32;     // so each live instance has this or a wake-up
+}  // namespace flag
+
 struct InstanceRow {
   std::uint64_t serial = 0;  // rises with creation; both it and the address are unique and never change
   Address address;
@@ -31,6 +42,9 @@ struct InstanceRow {
   Instant updatedAt;
   Instant wakeAt = never;
   std::string body;
+  Instant enteredAt;  // its state
+  Flags flags = 0;
+  bool erased = false;
 };
 
 /// One entry that has spilled out of a large instance's body.
@@ -73,7 +87,50 @@ struct AuditRecord {
   Instant time;
   std::string reason;
   std::string traceId;
+  bool isNote = false;  // what an operator did to a dead letter, which is no step and has no outcome
 };
+
+/// A record of the audit trail of all instances.
+struct AuditEntry {
+  std::string cursor;  // after it
+  Address address;     // empty for a note on a dead letter that has no instance
+  AuditRecord record;
+};
+
+/// The store adds it to the history at `address`, with that row's revision, state and status, or else to none.
+struct Note {
+  Address address;
+  AuditRecord record;
+
+  [[nodiscard]] AuditRecord at(const InstanceRow& row) const {
+    AuditRecord placed = record;
+    placed.revision = row.revision;
+    placed.from = placed.to = row.state;
+    placed.status = row.status;
+    return placed;
+  }
+};
+
+/// Removes the dead letters of an instance, and the data and headers of its events.
+struct Erasure {
+  Address address;
+  std::uint64_t serial = 0;
+  Instant time;
+};
+
+/// An event as it stays in the feed after an erasure.
+[[nodiscard]] inline Message erasedEvent(Message event) {
+  event.data = "{}";
+  event.headers = {{"erased", "true"}};
+  event.conversationId.clear();
+  return event;
+}
+
+/// The serial of the instance that sent a message, or 0.
+[[nodiscard]] inline std::uint64_t serialBehind(const Message& message) {
+  const std::optional<Uuid> id = Uuid::parse(message.id);
+  return id ? senderOf(*id).value_or(Sender{}).serial : 0;
+}
 
 /// Rows of one queue are claimed in this order.
 struct OutboxKey {
@@ -93,7 +150,10 @@ struct OutboxRow {
 };
 
 struct DeadLetter {
-  enum class Kind : std::uint8_t { Incoming, Command, Event };
+  /// `Quarantined` is a message that nothing could read. Anyone who may send can make these, so a store keeps only
+  /// the newest `mostQuarantined`.
+  enum class Kind : std::uint8_t { Incoming, Command, Quarantined, Event };
+  static constexpr std::size_t mostQuarantined = 1000;
 
   std::string id;
   Kind kind = Kind::Incoming;
@@ -109,6 +169,17 @@ struct DeadLetter {
 struct FeedCursor {
   std::string subscriber;
   std::string after;
+};
+
+/// The dead letters of one saga that have the same message type and error code.
+struct DeadLetterGroup {
+  std::string saga;
+  std::string type;
+  std::string code;
+  std::uint64_t count = 0;
+  Instant first;
+  Instant last;
+  std::string example;  // the newest one's error message
 };
 
 struct Definition {
@@ -127,7 +198,7 @@ struct StoredSettings {
 
 void members(auto& archive, Is<AuditRecord> auto& record) {
   archive(record.revision, record.from, record.to, record.status, record.outcome, record.message, record.messageId,
-          record.actor, record.time, record.reason, record.traceId);
+          record.actor, record.time, record.reason, record.traceId, record.isNote);
 }
 
 }  // namespace skald

@@ -40,6 +40,8 @@ struct Unit {
   std::vector<Definition> definitions;          // a conflict if one is there
   std::vector<FeedCursor> cursors;              // each replaces its subscriber's
   std::vector<StoredSettings> settings;         // each replaces those of its saga
+  std::vector<Erasure> erasures;                // before the events and dead letters are added
+  std::vector<Note> notes;                      // after the instances
 };
 
 enum class CommitStatus : std::uint8_t {
@@ -76,6 +78,7 @@ struct Opening {
   std::vector<FeedCursor> cursors;
   std::string feedEnd;  // the cursor after the last event
   std::vector<StoredSettings> settings;
+  std::uint64_t salt = 0;  // random and new with each restore from a backup; 0 until the first
 };
 
 /// A cursor is opaque, and empty for the start. One that the store did not give is the problem `invalid_cursor`.
@@ -98,13 +101,22 @@ struct InstanceFilter {
   std::optional<IndexKey> indexed;  // live or not
   std::vector<std::uint32_t> versions;
   bool liveOnly = false;
+  Flags flags = 0;               // it has all of them
+  bool erasable = false;         // it has finished, and is not erased
+  Instant restingSince = never;  // it has been in its state since then or, once finished, has had no step
 
   bool operator==(const InstanceFilter&) const = default;
-  /// By all but `indexed`.
+  /// By these four alone.
   [[nodiscard]] bool admits(std::string_view ofSaga, std::uint32_t version, std::string_view state, Status is) const {
     return is != Status::Absent && is == status.value_or(is) && (!liveOnly || isLive(is)) &&
            (saga.empty() || saga == ofSaga) && (versions.empty() || std::ranges::count(versions, version) > 0) &&
            (states.empty() || std::ranges::count(states, state) > 0);
+  }
+  /// By all but `indexed`.
+  [[nodiscard]] bool admits(const InstanceRow& row) const {
+    return admits(row.address.saga, row.version, row.state, row.status) && (row.flags & flags) == flags &&
+           (!erasable || (isFinished(row.status) && !row.erased)) &&
+           (isFinished(row.status) ? row.updatedAt : row.enteredAt) <= restingSince;
   }
 };
 
@@ -122,6 +134,7 @@ struct DeadLetterFilter {
   std::string key;
   std::string type;
   std::string code;
+  Instant madeBy = never;
 };
 
 /// What a store holds, as of one moment. Nothing is listed with a count of 0.
@@ -183,6 +196,33 @@ class Store {
   virtual void events(PageRequest page, Callback<Page<std::pair<std::string /*cursor after it*/, Message>>> done) = 0;
   virtual void deadLetters(DeadLetterFilter filter, PageRequest page, Callback<Page<DeadLetter>> done) = 0;
   virtual void deadLetter(std::string id, Callback<std::optional<DeadLetter>> done) = 0;
+  /// The `max` largest groups, largest first.
+  virtual void deadLetterGroups(DeadLetterFilter filter, std::size_t max,
+                                Callback<std::vector<DeadLetterGroup>> done) = 0;
+  /// The records of all instances, in the order of their commits.
+  virtual void auditTrail(PageRequest page, Callback<Page<AuditEntry>> done) = 0;
+};
+
+/// A copy of a store at one moment.
+struct Backup {
+  std::string id;
+  std::uint64_t bytes = 0;
+};
+
+/// A store on a disk, with the upkeep that the engine has no part in.
+class DurableStore : public Store {
+ public:
+  /// A problem from the time that a write fails until one succeeds.
+  virtual void checkWritable(Callback<> done) = 0;
+  /// Leaves nothing of what was removed in the store's files, if an erasure that was made by `erasedBy` has not been
+  /// scrubbed, or in any case if that is `never`. It also drops the backup. Gives whether it did anything.
+  virtual void scrub(Instant erasedBy, Callback<bool> done) = 0;
+
+  /// Commits go on meanwhile. It replaces the earlier backup, whose id then gives `not_found`.
+  virtual void makeBackup(Callback<Backup> done) = 0;
+  /// Some bytes from `offset` on; none at the end.
+  virtual void readBackup(std::string id, std::uint64_t offset, Callback<std::string> done) = 0;
+  virtual void dropBackup(std::string id, Callback<> done) = 0;
 };
 
 }  // namespace skald

@@ -15,8 +15,6 @@ namespace {
 // has slept.
 constexpr Duration longestSleep = std::chrono::seconds{1};
 
-Instant systemTime() { return std::chrono::floor<Duration>(std::chrono::system_clock::now()); }
-
 std::uint64_t freshSeed() {
   std::random_device device;
   return std::uniform_int_distribution<std::uint64_t>{}(device);
@@ -34,7 +32,7 @@ class AsioHost final : public EngineHost {
   }
 
   Engine& engine() override { return engine_; }
-  Store& store() override { return *store_; }
+  DurableStore& store() override { return *store_; }
   Monitor& monitor() override { return monitor_; }
 
   void drain(std::function<void()> done) override {
@@ -87,11 +85,13 @@ class AsioHost final : public EngineHost {
   bool scheduled_ = false;
   std::function<void()> drained_;
   Monitor monitor_;
-  std::unique_ptr<Store> store_;
+  std::unique_ptr<DurableStore> store_;
   Engine engine_;
 };
 
 }  // namespace
+
+Instant systemTime() { return std::chrono::floor<Duration>(std::chrono::system_clock::now()); }
 
 Result<std::unique_ptr<EngineHost>> EngineHost::open(boost::asio::io_context& context,
                                                      const std::filesystem::path& data) {

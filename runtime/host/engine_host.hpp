@@ -13,6 +13,8 @@ class io_context;
 
 namespace skald {
 
+[[nodiscard]] Instant systemTime();
+
 /// An engine in the real world: on a SQLite store, with the system's clock and randomness, driven by an `io_context`.
 /// One thread runs that context and makes all calls. The context must outlive the host, and has work while it lives.
 class EngineHost {
@@ -24,7 +26,7 @@ class EngineHost {
   virtual ~EngineHost() = default;
 
   [[nodiscard]] virtual Engine& engine() = 0;
-  [[nodiscard]] virtual Store& store() = 0;
+  [[nodiscard]] virtual DurableStore& store() = 0;
   [[nodiscard]] virtual Monitor& monitor() = 0;
 
   /// Ends all polls and waits, and calls back once everything that the engine has taken is answered.

@@ -9,6 +9,7 @@
 #include <iostream>
 
 #include "runtime/host/engine_host.hpp"
+#include "runtime/host/housekeeper.hpp"
 #include "runtime/server/api/api.hpp"
 #include "runtime/server/http/http_server.hpp"
 
@@ -34,12 +35,14 @@ class ServerProcess {
   explicit ServerProcess(const ServeOptions& options)
       : http_{HttpServer::listen(context_, options.listen, limitsOfThisProcess()).value()},
         host_{EngineHost::open(context_, options.data).value()},
+        housekeeper_{context_, *host_, options.config.retention},
         api_{*host_} {}
 
   Result<> run(std::vector<ProgramPointer> programs) {
     Result<> outcome;
     host_->engine().start(std::move(programs), [&](Result<> started) {
       outcome = std::move(started);
+      if (outcome) outcome = housekeeper_.start();
       if (!outcome) return context_.stop();
       http_->start(api_);
       signals_.async_wait([this](boost::system::error_code, int) { shutDown(); });
@@ -51,6 +54,7 @@ class ServerProcess {
 
  private:
   void shutDown() {
+    housekeeper_.stop();
     // Answers may need the engine, so it has to be idle after the last of them too.
     host_->engine().drain();
     http_->stop([this] { host_->drain([this] { context_.stop(); }); });
@@ -68,6 +72,7 @@ class ServerProcess {
   boost::asio::steady_timer grace_{context_};
   std::unique_ptr<HttpServer> http_;
   std::unique_ptr<EngineHost> host_;
+  Housekeeper housekeeper_;
   Api api_;
 };
 

@@ -30,6 +30,12 @@ Result<Page<T>> pageOf(const PageRequest& request, std::size_t end, ItemAt itemA
 
 bool wanted(const std::string& filter, const std::string& value) { return filter.empty() || filter == value; }
 
+bool isWanted(const DeadLetterFilter& filter, const std::optional<DeadLetter>& letter) {
+  return letter && wanted(filter.saga, letter->address.saga) && wanted(filter.key, letter->address.key) &&
+         wanted(filter.type, letter->message.type) && wanted(filter.code, letter->problem.code) &&
+         letter->time <= filter.madeBy;
+}
+
 }  // namespace
 
 MemoryStore MemoryStore::connect() {
@@ -56,7 +62,8 @@ void MemoryStore::open(Callback<Opening> done) {
     Opening opening{.shared = database_->connections > 1,
                     .definitions = content().definitions,
                     .feedEnd = std::to_string(content().events.size()),
-                    .settings = content().settings};
+                    .settings = content().settings,
+                    .salt = content().salt};
     for (const auto& [subscriber, after] : content().cursors) opening.cursors.push_back({subscriber, after});
     done(std::move(opening));
   });
@@ -160,7 +167,41 @@ void MemoryStore::write(const InstanceWrite& change) {
   }
   for (const IndexEntry& entry : change.unindexed) tables.index.erase({entry.key, entry.live, serial});
   for (const IndexEntry& entry : change.indexed) tables.index.emplace(entry.key, entry.live, serial);
-  stored.audit.insert(stored.audit.end(), change.audit.begin(), change.audit.end());
+  for (const AuditRecord& record : change.audit) {
+    tables.trail.emplace_back(serial, stored.audit.size());
+    stored.audit.push_back(record);
+  }
+}
+
+void MemoryStore::write(const Note& note) {
+  Content& tables = database_->content;
+  const auto serial = tables.serials.find(note.address);
+  if (serial == tables.serials.end()) {
+    tables.trail.emplace_back(0, tables.notes.size());
+    tables.notes.push_back(note.record);
+    return;
+  }
+  Content::Row& stored = tables.instances.at(serial->second);
+  tables.trail.emplace_back(serial->second, stored.audit.size());
+  stored.audit.push_back(note.at(stored.row));
+}
+
+void MemoryStore::write(const Erasure& erasure) {
+  for (std::optional<DeadLetter>& letter : database_->content.deadLetters) {
+    if (letter && letter->address == erasure.address) letter.reset();
+  }
+  for (MessagePointer& event : database_->content.events) {
+    if (serialBehind(*event) == erasure.serial) event = std::make_shared<const Message>(erasedEvent(*event));
+  }
+}
+
+void MemoryStore::trimQuarantine() {
+  auto& letters = database_->content.deadLetters;
+  std::size_t kept = 0;
+  for (auto letter = letters.rbegin(); letter != letters.rend(); ++letter) {
+    const bool isQuarantined = *letter && (*letter)->kind == DeadLetter::Kind::Quarantined;
+    if (isQuarantined && ++kept > DeadLetter::mostQuarantined) letter->reset();
+  }
 }
 
 void MemoryStore::write(const Unit& unit) {
@@ -175,11 +216,14 @@ void MemoryStore::write(const Unit& unit) {
     if (row.message && !row.claimed) database_->unclaimed.insert(row.key);
   }
   for (const FeedCursor& cursor : unit.cursors) tables.cursors[cursor.subscriber] = cursor.after;
-  tables.events.insert(tables.events.end(), unit.events.begin(), unit.events.end());
+  for (const Note& note : unit.notes) write(note);
   for (const std::string& id : unit.removedDeadLetters) tables.deadLetters[*findDeadLetter(id)].reset();
+  for (const Erasure& erasure : unit.erasures) write(erasure);
+  tables.events.insert(tables.events.end(), unit.events.begin(), unit.events.end());
   for (const DeadLetter& letter : unit.deadLetters) {
     if (const auto earlier = findDeadLetter(letter.id)) tables.deadLetters[*earlier].reset();
     tables.deadLetters.emplace_back(letter);
+    if (letter.kind == DeadLetter::Kind::Quarantined) trimQuarantine();
   }
   tables.definitions.insert(tables.definitions.end(), unit.definitions.begin(), unit.definitions.end());
   for (const StoredSettings& settings : unit.settings) {
@@ -240,9 +284,8 @@ void MemoryStore::claim(std::string queue, std::size_t max, std::size_t maxBytes
 }
 
 bool MemoryStore::matches(const InstanceFilter& filter, const InstanceRow& row) const {
-  return filter.admits(row.address.saga, row.version, row.state, row.status) &&
-         (!filter.indexed || content().index.contains({*filter.indexed, true, row.serial}) ||
-          content().index.contains({*filter.indexed, false, row.serial}));
+  return filter.admits(row) && (!filter.indexed || content().index.contains({*filter.indexed, true, row.serial}) ||
+                                content().index.contains({*filter.indexed, false, row.serial}));
 }
 
 void MemoryStore::instances(InstanceFilter filter, PageRequest page, Callback<Page<InstanceRow>> done) {
@@ -313,10 +356,7 @@ void MemoryStore::deadLetters(DeadLetterFilter filter, PageRequest page, Callbac
   pending_.emplace_back([this, filter = std::move(filter), page = std::move(page), done = std::move(done)] {
     done(pageOf<DeadLetter>(page, content().deadLetters.size(), [&](std::size_t position) {
       const std::optional<DeadLetter>& letter = content().deadLetters[position];
-      const bool matching = letter && wanted(filter.saga, letter->address.saga) &&
-                            wanted(filter.key, letter->address.key) && wanted(filter.type, letter->message.type) &&
-                            wanted(filter.code, letter->problem.code);
-      return matching ? letter : std::nullopt;
+      return isWanted(filter, letter) ? letter : std::nullopt;
     }));
   });
 }
@@ -325,6 +365,43 @@ void MemoryStore::deadLetter(std::string id, Callback<std::optional<DeadLetter>>
   pending_.emplace_back([this, id = std::move(id), done = std::move(done)] {
     const auto position = findDeadLetter(id);
     done(position ? content().deadLetters[*position] : std::nullopt);
+  });
+}
+
+void MemoryStore::deadLetterGroups(DeadLetterFilter filter, std::size_t max,
+                                   Callback<std::vector<DeadLetterGroup>> done) {
+  pending_.emplace_back([this, filter = std::move(filter), max, done = std::move(done)] {
+    std::map<std::tuple<std::string, std::string, std::string>, DeadLetterGroup> byCause;
+    for (const std::optional<DeadLetter>& letter : content().deadLetters) {
+      if (!isWanted(filter, letter)) continue;
+      const DeadLetterGroup empty{letter->address.saga, letter->message.type, letter->problem.code, 0, letter->time};
+      DeadLetterGroup& group = byCause.try_emplace({empty.saga, empty.type, empty.code}, empty).first->second;
+      ++group.count;
+      group.first = std::min(group.first, letter->time);
+      group.last = std::max(group.last, letter->time);
+      group.example = letter->problem.message;
+    }
+    std::vector<DeadLetterGroup> groups;
+    groups.reserve(byCause.size());
+    for (auto& [cause, group] : byCause) groups.push_back(std::move(group));
+    std::ranges::sort(groups, [](const DeadLetterGroup& left, const DeadLetterGroup& right) {
+      return std::tie(right.count, left.saga, left.type, left.code) <
+             std::tie(left.count, right.saga, right.type, right.code);
+    });
+    groups.resize(std::min(groups.size(), max));
+    done(std::move(groups));
+  });
+}
+
+void MemoryStore::auditTrail(PageRequest page, Callback<Page<AuditEntry>> done) {
+  pending_.emplace_back([this, page = std::move(page), done = std::move(done)] {
+    done(pageOf<AuditEntry>(page, content().trail.size(), [&](std::size_t position) -> std::optional<AuditEntry> {
+      const auto [serial, index] = content().trail[position];
+      std::string cursor = std::to_string(position + 1);
+      if (serial == 0) return AuditEntry{std::move(cursor), {}, content().notes[index]};
+      const Content::Row& stored = content().instances.at(serial);
+      return AuditEntry{std::move(cursor), stored.row.address, stored.audit[index]};
+    }));
   });
 }
 

@@ -31,6 +31,9 @@ class MemoryStore final : public Store {
     std::map<std::string, std::string> cursors;
     std::vector<StoredSettings> settings;
     std::uint64_t lastSerial = 0;
+    std::vector<std::pair<std::uint64_t, std::size_t>> trail;  // serial and position, or 0 and a position in `notes`
+    std::vector<AuditRecord> notes;
+    std::uint64_t salt = 0;
   };
 
   /// What can go wrong with a unit. `Lost` and `Unacknowledged` both answer `Unknown`; only the second is stored.
@@ -62,6 +65,8 @@ class MemoryStore final : public Store {
   void events(PageRequest page, Callback<Page<std::pair<std::string, Message>>> done) override;
   void deadLetters(DeadLetterFilter filter, PageRequest page, Callback<Page<DeadLetter>> done) override;
   void deadLetter(std::string id, Callback<std::optional<DeadLetter>> done) override;
+  void deadLetterGroups(DeadLetterFilter filter, std::size_t max, Callback<std::vector<DeadLetterGroup>> done) override;
+  void auditTrail(PageRequest page, Callback<Page<AuditEntry>> done) override;
 
  private:
   [[nodiscard]] std::optional<StoredInstance> read(std::uint64_t serial) const;
@@ -72,6 +77,9 @@ class MemoryStore final : public Store {
   CommitStatus commitUnit(const Unit& unit, Mishap mishap);
   void write(const Unit& unit);
   void write(const InstanceWrite& change);
+  void write(const Note& note);
+  void write(const Erasure& erasure);
+  void trimQuarantine();
 
   struct Database {
     Content content;

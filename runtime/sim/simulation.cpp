@@ -98,8 +98,8 @@ Result<Receipt> Simulation::repair(const Address& address, Repair repair) {
 }
 
 Result<Receipt> Simulation::replay(const std::string& deadLetterId) {
-  return thenRestart(
-      await<Receipt>([&](Callback<Receipt> done) { engine_->replay(deadLetterId, "operator", {}, std::move(done)); }));
+  return thenRestart(await<Receipt>(
+      [&](Callback<Receipt> done) { engine_->replay(deadLetterId, {"operator"}, {}, std::move(done)); }));
 }
 
 Result<> Simulation::deploy(const std::vector<ProgramPointer>& programs) {

@@ -99,6 +99,51 @@ std::vector<CLI::Option*> addPaging(CLI::App& app, Paging& paging) {
           app.add_flag("--all", paging.all, "Show every page")->excludes(limit)};
 }
 
+CLI::Validator aDuration() {
+  return accepting([](const std::string& text) { return parseDuration(text) > Duration::zero(); },
+                   "a duration such as 90s");
+}
+
+// An empty filter, such as an unset shell variable gives, would select everything.
+CLI::Option* addText(CLI::App& app, const std::string& flag, auto& value, const std::string& name,
+                     const std::string& help) {
+  return app.add_option(flag, value, help)->check(notEmpty())->type_name(name);
+}
+
+void addInstanceFilters(CLI::App& app, InstanceSelection& selection, CLI::Option* saga) {
+  addText(app, "--state", selection.state, "STATE", "Only those in this state")->needs(saga);
+  addChoice(app, "--status", selection.status, "Only those with this status",
+            {"running", "compensating", "stuck", "paused", "succeeded", "failed"});
+  const auto isPair = [](const std::string& text) {
+    return text.find('=') > 0 && text.find('=') < text.size() - 1 && !text.empty();
+  };
+  app.add_option("--where", selection.where, "Only those with this value in a unique or indexed field")
+      ->check(accepting(isPair, "FIELD=VALUE"))
+      ->type_name("FIELD=VALUE")
+      ->needs(saga);
+  addChoice(app, "--only", selection.only,
+            "Manual work, a breached deadline, an undone call with no answer, or no end yet",
+            {"manual", "breached", "unanswered", "unfinished"});
+  addText(app, "--older-than", selection.olderThan, "DURATION", "Only those that have been in their state this long")
+      ->check(aDuration());
+}
+
+void addLetterFilters(CLI::App& app, DeadLetterSelection& selection) {
+  addText(app, "--saga", selection.saga, "NAME", "Only those of this saga");
+  addText(app, "--key", selection.key, "KEY", "Only those of this instance");
+  addText(app, "--type", selection.type, "TYPE", "Only those of this message type");
+  addText(app, "--code", selection.code, "CODE", "Only those with this error code");
+}
+
+/// Gives `--dry-run`.
+CLI::Option* addChangeOptions(CLI::App& app, ChangeOptions& options) {
+  app.add_flag("--all", options.all, "All of them, with no filter");
+  addText(app, "--reason", options.reason, "TEXT", "Why, for the audit trail");
+  auto* dryRun = app.add_flag("--dry-run", options.dryRun, "Change nothing, and list what would be affected");
+  addClientOptions(app, options);
+  return dryRun;
+}
+
 Exit sendOneOrMany(const SendOptions& options) {
   if (options.data) return send(options);
   if (!options.file.empty() || !isTerminal(stdin)) return sendLines(options);
@@ -145,6 +190,8 @@ class CommandLine {
     addList();
     addInstanceCommands();
     addDeadLetters();
+    addRepairs();
+    addUpkeep();
     root_.footer(
         examples({"skald test order.saga", "skald run order.saga", "skald show Order o-1", "skald send --help"}) +
         "\n\nExit status: 0 on success, 1 when the input is at fault, 2 on wrong usage.");
@@ -294,9 +341,8 @@ class CommandLine {
     auto* wait =
         addChoice(app, "--wait", options.wait, "Wait for a final state, or for the saga's reply", {"final", "reply"})
             ->needs(data);
-    const auto isDuration = [](const std::string& text) { return parseDuration(text) > Duration::zero(); };
     app.add_option("--timeout", options.timeout, "How long to wait")
-        ->check(accepting(isDuration, "a duration such as 90s"))
+        ->check(aDuration())
         ->type_name("DURATION")
         ->capture_default_str()
         ->needs(wait);
@@ -315,24 +361,12 @@ class CommandLine {
     auto [app, options] = add(root_, "list", "List the hosted sagas, or the instances of one", list);
     auto* saga =
         app.add_option("SAGA", options.saga, "The saga whose instances to list")->check(notEmpty())->type_name("");
-    app.add_option("--state", options.state, "Only those in this state")
-        ->check(notEmpty())
-        ->type_name("STATE")
-        ->needs(saga);
-    addChoice(app, "--status", options.status, "Only those with this status",
-              {"running", "compensating", "stuck", "paused", "succeeded", "failed"})
-        ->needs(saga);
-    const auto isPair = [](const std::string& text) {
-      return text.find('=') > 0 && text.find('=') < text.size() - 1 && !text.empty();
-    };
-    app.add_option("--where", options.where, "Only those with this value in a unique or indexed field")
-        ->check(accepting(isPair, "FIELD=VALUE"))
-        ->type_name("FIELD=VALUE")
-        ->needs(saga);
-    for (CLI::Option* option : addPaging(app, options.paging)) option->needs(saga);
+    addInstanceFilters(app, options, saga);
+    addPaging(app, options.paging);
     addClientOptions(app, options);
     app.footer(
-        examples({"skald list", "skald list Order --status stuck", "skald list Fulfilment --where customerId=c-1"}));
+        examples({"skald list", "skald list --status stuck", "skald list Order --only unfinished --older-than 7d",
+                  "skald list Fulfilment --where customerId=c-1"}));
   }
 
   void addInstanceCommands() {
@@ -351,21 +385,76 @@ class CommandLine {
     parent.footer(examples({"skald dead-letters list --saga Order", "skald dead-letters replay ID"}));
 
     auto [listing, query] = add(parent, "list", "List dead letters", listDeadLetters);
-    listing.add_option("--saga", query.saga, "Only those of this saga")->type_name("NAME");
-    listing.add_option("--key", query.key, "Only those of this instance")->type_name("KEY");
-    listing.add_option("--type", query.type, "Only those of this message type")->type_name("TYPE");
-    listing.add_option("--code", query.code, "Only those with this error code")->type_name("CODE");
+    addLetterFilters(listing, query);
     addPaging(listing, query.paging);
     addClientOptions(listing, query);
 
+    const auto grouping = add(parent, "groups", "Count them by saga, type and error code", groupDeadLetters);
+    addLetterFilters(grouping.app, grouping.options);
+    addClientOptions(grouping.app, grouping.options);
+
     const auto showing = add(parent, "show", "Show one, with its data and attempts", showDeadLetter);
-    const auto replaying = add(parent, "replay", "Offer its message again, or resume its call", replayDeadLetter);
-    const auto discarding = add(parent, "discard", "Delete one for good", discardDeadLetter);
-    replaying.app.add_option("--data", replaying.options.data, "Corrected data for the message")->type_name("JSON");
-    for (auto [app, options] : {showing, replaying, discarding}) {
-      addRequired(app, "ID", options.id, "The dead letter's id");
-      addClientOptions(app, options);
+    addRequired(showing.app, "ID", showing.options.id, "The dead letter's id");
+    addClientOptions(showing.app, showing.options);
+
+    const auto replaying = add(parent, "replay", "Offer messages again, or resume calls", replayDeadLetter);
+    for (auto [app, options] : {replaying, add(parent, "discard", "Delete them for good", discardDeadLetter)}) {
+      auto* id = addText(app, "ID", options.id, "", "One dead letter; without it, give filters or --all");
+      addLetterFilters(app, options);
+      addChangeOptions(app, options)->excludes(id);
     }
+    addText(replaying.app, "--data", replaying.options.data, "JSON", "Corrected data for the message")->needs("ID");
+  }
+
+  Command<RepairOptions> addRepair(CLI::App& parent, const std::string& action, const std::string& summary) {
+    auto [app, options] = add(parent, action, summary, repair);
+    options.action = action;
+    auto* saga = addText(app, "SAGA", options.saga, "", "The saga's name")->required();
+    auto* key = addText(app, "KEY", options.key, "", "One instance; without it, give filters or --all");
+    addText(app, "--revision", options.revision, "N", "Refuse unless the instance is at this revision")->needs(key);
+    addInstanceFilters(app, options, saga);
+    addChangeOptions(app, options);
+    return {app, options};
+  }
+
+  void addRepairs() {
+    addRepair(root_, "pause", "Hold the messages and timers of instances");
+    addRepair(root_, "resume", "Let paused instances go on");
+    CLI::App& parent = *root_.add_subcommand("repair", "Change instances by hand, one or many at a time");
+    parent.group("Commands")->require_subcommand(0, 1);
+    parent.footer(examples({"skald repair skip Order o-1 --revision 7 --reason 'refunded by hand'",
+                            "skald repair retry Order --status stuck --dry-run"}));
+    addRepair(parent, "retry", "Try again what it is stuck on");
+    addRepair(parent, "skip", "Go on without what it is stuck on");
+    const auto editing = addRepair(parent, "edit", "Set fields of its data");
+    addText(editing.app, "--data", editing.options.data, "JSON", "The fields and their new values")->required();
+    for (auto [app, options] : {addRepair(parent, "move", "Go to a state, as `goto` would"),
+                                addRepair(parent, "compensate", "Run its undos, then go to a state")}) {
+      addText(app, "--to", options.to, "STATE", "The state to go to")->required();
+    }
+    addRepair(parent, "terminate", "End it as failed where it is, with no undo");
+
+    auto [app, options] = addRepair(root_, "erase", "Remove the data and payloads of finished instances");
+    app.add_flag("--force", options.force, "Give up on unanswered calls and held messages");
+    app.add_flag("--no-scrub", options.noScrub, "Leave the bytes on disk until the next scrub");
+    app.footer(examples(
+        {"skald erase Order o-1 --reason 'asked by the customer'", "skald erase Order --older-than 90d --dry-run"}));
+  }
+
+  void addUpkeep() {
+    const auto scrubbing = add(root_, "scrub", "Rewrite the database, so that nothing erased is left in it", scrub);
+    addClientOptions(scrubbing.app, scrubbing.options);
+
+    const auto copying = add(root_, "backup", "Copy the database of a running server", backup);
+    addRequired(copying.app, "FILE", copying.options.file, "A new file on this machine");
+    addClientOptions(copying.app, copying.options);
+    copying.app.footer(examples({"skald backup monday.db"}));
+
+    auto [app, options] = add(root_, "audit", "Print the audit trail of all instances", exportAudit);
+    addChoice(app, "--format", options.format, "How to print it", {"jsonl", "csv"});
+    app.add_option("--after", options.after, "Continue after the record with this cursor")->type_name("CURSOR");
+    addClientOptions(app, options);
+    app.footer(examples({"skald audit --format csv > audit.csv", "skald audit --after 5120 >> audit.jsonl"}));
   }
 
   CLI::App root_{"Skald checks, tests and runs sagas.", "skald"};

@@ -9,6 +9,7 @@
 #include "runtime/core/step/calls.hpp"
 #include "runtime/core/step/compensation.hpp"
 #include "runtime/core/step/delivery.hpp"
+#include "runtime/core/step/erasure.hpp"
 #include "runtime/core/step/handlers.hpp"
 #include "runtime/core/step/markers.hpp"
 #include "runtime/core/step/replies.hpp"
@@ -160,6 +161,7 @@ void receive(Turn& turn, const Answer& answer) {
         {"forbidden", fmt::format("this answers a call to the service `{}`, which the token does not work for",
                                   turn.commandOf(*call).service)});
   }
+  if (call != nullptr && answer.call < turn.instance.erasedBelow) return receiveAfterErasure(turn, answer, *call);
   if (call != nullptr && call->delivery != Delivery::Queued) {
     const bool isRepeat = call->succeeded || call->refused || answer.replayed;
     if (!isRepeat && turn.refuseIfStale(answer.message->ifRevision)) return;

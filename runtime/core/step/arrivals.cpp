@@ -47,6 +47,7 @@ class Offer {
     const auto reading = readWith(*turn_.program);
     if (!reading) return isOver() ? toMissingInstance() : rejected(reading.problem());
     if (!*reading) return untaken({}, nullptr);
+    if (turn_.instance.erased) return toErasedInstance(**reading);
     return toState(**reading);
   }
 
@@ -96,6 +97,15 @@ class Offer {
     return rejected({"instance_not_found",
                      guarded ? fmt::format("no `start on {}` of {} fits this one", message_.type, turn_.program->saga)
                              : fmt::format("no running {} matches this {}", turn_.program->saga, message_.type)});
+  }
+
+  /// No handler can run without the data.
+  Verdict toErasedInstance(const Reading& reading) {
+    if (startsOn(*turn_.program, reading.type)) return untaken({}, &reading);
+    const auto chosen = choose(turn_, reading);
+    if (chosen && (chosen->item == nullptr || !chosen->item->body)) return toState(reading);
+    return rejected(
+        {"erased", fmt::format("this {} has been erased, so it cannot handle {}", turn_.program->saga, message_.type)});
   }
 
   Verdict toState(const Reading& reading) {

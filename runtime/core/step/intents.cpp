@@ -59,7 +59,7 @@ Value& Intents::editSlot(SlotId slot) {
 
 Instant Intents::now() { return turn_.now; }
 
-Uuid Intents::newId() { return Uuid::derive(turn_.instance.seed, turn_.instance.idsMade++); }
+Uuid Intents::newId() { return Uuid::derive(turn_.instance.seed ^ turn_.instance.salt(), turn_.instance.idsMade++); }
 
 Value Intents::meta(MetaField field) {
   const Message* message = turn_.cause.get();

@@ -10,6 +10,7 @@
 #include "runtime/core/step/calls.hpp"
 #include "runtime/core/step/compensation.hpp"
 #include "runtime/core/step/deferral.hpp"
+#include "runtime/core/step/erasure.hpp"
 #include "runtime/core/step/requests.hpp"
 #include "runtime/core/step/timers.hpp"
 #include "runtime/core/step/transaction.hpp"
@@ -20,14 +21,17 @@ namespace {
 using Action = Repair::Action;
 
 std::string_view labelOf(Action action) {
-  constexpr std::array<std::string_view, 8> labels{"operator retry",  "operator skip",     "operator pause",
-                                                   "operator resume", "operator move",     "operator compensate",
-                                                   "operator edit",   "operator terminate"};
+  constexpr std::array<std::string_view, 9> labels{"operator retry",  "operator skip",      "operator pause",
+                                                   "operator resume", "operator move",      "operator compensate",
+                                                   "operator edit",   "operator terminate", "operator erase"};
   return labels.at(static_cast<std::size_t>(action));
 }
 
-std::optional<std::string> objectionTo(const Turn& turn, Action action) {
+std::optional<std::string> objectionTo(const Turn& turn, const Repair& repair) {
   const Instance& instance = turn.instance;
+  const Action action = repair.action;
+  if (action == Action::Erase) return objectionToErasing(turn, repair.waive);
+  if (instance.erased) return "it has been erased";
   const Status status = instance.status();
   const bool undoable = status == Status::Succeeded && action == Action::Compensate;
   if (isFinished(status) && !undoable) return fmt::format("it has {}", nameOf(status));
@@ -127,6 +131,10 @@ std::optional<Problem> makeRepair(Turn& turn, const Repair& repair) {
       if (repair.action == Action::Terminate) terminate(turn);
       turn.audit(Outcome::Applied, label);
       return std::nullopt;
+    case Action::Erase:
+      eraseData(turn);
+      turn.audit(Outcome::Applied, label);
+      return std::nullopt;
     case Action::Resume:
       return transact(turn, label, [&] {
         turn.instance.paused = false;
@@ -157,7 +165,7 @@ std::optional<Problem> makeRepair(Turn& turn, const Repair& repair) {
 void receive(Turn& turn, const Repair& repair) {
   const Instance& instance = turn.instance;
   if (turn.refuseIfStale(repair.revision)) return;
-  if (const auto objection = objectionTo(turn, repair.action)) {
+  if (const auto objection = objectionTo(turn, repair)) {
     return turn.refuse(
         {"not_allowed", fmt::format("`{}` does not apply to this instance: {}", labelOf(repair.action), *objection)});
   }

@@ -42,6 +42,7 @@ void resetForRun(Turn& turn, const Program& version, const Reading& reading) {
   instance.version = instance.startVersion = version.version;
   beginLineageOfRun(turn);
   ++instance.run;
+  instance.erased = false;
   instance.startedAt = turn.now;
   instance.startId = turn.cause->id;
   instance.startDigest = digestOf(reading);

@@ -1,3 +1,4 @@
+#include "runtime/engine/effects.hpp"
 #include "runtime/engine/jobs/stepper.hpp"
 #include "runtime/engine/jobs/submission.hpp"
 
@@ -62,6 +63,9 @@ class CallJob final : public Job {
     auto decision = progress_.stepper.advance(workspace, row, input_);
     if (!decision) return false;
     if (decision->refused) {
+      if (submission_.misfit == Misfit::Quarantine) {
+        quarantine(workspace, row->address, *submission_.message, *decision->error);
+      }
       progress_.result = std::move(*decision->error);
     } else {
       Receipt receipt{.id = submission_.message->id, .outcome = decision->outcome, .error = std::move(decision->error)};

@@ -104,9 +104,14 @@ class RepairJob final : public AddressedJob<Receipt> {
 
  private:
   std::optional<Result<Receipt>> visit(Workspace& workspace, const RowPointer& row, Stepper& stepper) override {
-    const auto decision = stepper.advance(workspace, row, repair_);
+    const Repair& repair = std::get<Repair>(repair_);
+    const auto decision =
+        repair.dryRun ? stepper.rehearse(workspace, *row, repair_) : stepper.advance(workspace, row, repair_);
     if (!decision) return std::nullopt;
     if (decision->refused) return *decision->error;
+    if (repair.action == Repair::Action::Erase && !repair.dryRun) {
+      workspace.batch.write(std::make_unique<Erasure>(Erasure{row->address, row->instance.serial, workspace.now}));
+    }
     return Receipt{.instances = {outcomeAt(*row, Outcome::Applied)}};
   }
 

@@ -253,6 +253,7 @@ class MessageJob final : public Job {
     const Message& message = *submission_.message;
     if (!progress_.recorded && !progress_.refusals.empty()) {
       progress_.result = std::move(progress_.refusals.front().second);
+      if (submission_.misfit == Misfit::Quarantine) quarantine(workspace, {}, message, progress_.result.problem());
     } else if (!progress_.recorded) {
       progress_.result->outcome = Outcome::Rejected;
       progress_.result->error =

@@ -7,6 +7,13 @@
 
 namespace skald {
 
+/// A dead letter on its way back in.
+struct Replay {
+  DeadLetter letter;
+  Note note;
+  int settlings = 0;
+};
+
 /// A message that the engine has taken, where it came from, and who is waiting to hear what became of it.
 struct Submission {
   std::shared_ptr<Message> message;
@@ -16,10 +23,11 @@ struct Submission {
   bool hasOwnId = true;  // else nobody can repeat it
 
   std::optional<OutboxKey> outboxRow;  // from a hosted saga: the row to remove
-  std::string deadLetterId;            // a replay: the dead letter to remove
-  Address only;                        // a replay: the saga and key that refused it, as far as known
+  std::shared_ptr<Replay> replay;
+  Address only;  // a replay: the saga and key that refused it, as far as known
+  Misfit misfit = Misfit::Refuse;
 
-  [[nodiscard]] bool isReplay() const { return !deadLetterId.empty(); }
+  [[nodiscard]] bool isReplay() const { return replay != nullptr; }
 
   /// Ends its life at its source, in the unit that records its outcome. A hosted saga cannot correct what it sent, so
   /// its refused event or answer becomes a dead letter; its refused command stays until its call has been failed.

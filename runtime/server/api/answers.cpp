@@ -17,7 +17,7 @@ unsigned statusOf(const Problem& problem) {
       {"batch_too_long", 413},       {"too_large", 413},         {"unsupported_encoding", 415},
       {"overloaded", 429},           {"headers_too_large", 431}, {"internal_error", 500},
       {"unreadable_instance", 500},  {"store_unavailable", 503}, {"shutting_down", 503},
-      {"too_many_connections", 503},
+      {"too_many_connections", 503}, {"conflict", 409},          {"no_room", 507},
   };
   const auto found = statuses.find(problem.code);
   return found == statuses.end() ? 422 : found->second;

@@ -18,6 +18,8 @@ namespace skald::server {
   return response;
 }
 
+[[nodiscard]] inline Response noContent(std::monostate /*nothing*/) { return {.status = 204}; }
+
 /// `{"items": [...], "next": cursor}`
 template <class T>
 [[nodiscard]] Response pageResponse(const Page<T>& page, const auto& writeItem) {

@@ -8,6 +8,7 @@
 
 #include "runtime/core/json.hpp"
 #include "runtime/core/limits.hpp"
+#include "runtime/core/unicode.hpp"
 #include "runtime/server/json/json_input.hpp"
 
 namespace skald::server {
@@ -21,8 +22,8 @@ constexpr Duration longestPoll = std::chrono::minutes{5};
 constexpr Duration usualLease = std::chrono::seconds{30};
 constexpr Duration longestLease = std::chrono::hours{24};
 
-constexpr std::array<std::string_view, 8> repairActions{"retry", "skip",       "pause", "resume",
-                                                        "move",  "compensate", "edit",  "terminate"};
+constexpr std::array<std::string_view, 9> repairActions{"retry",      "skip", "pause",     "resume", "move",
+                                                        "compensate", "edit", "terminate", "erase"};
 
 /// Reads the fields of one object. The first that does not fit is noted and reading goes on, as the rest of the body
 /// must still be checked and may hold other messages.
@@ -264,6 +265,8 @@ Repair readRepair(std::string& body) {
     if (name == "action") action = foldName(reader.text("action", value));
     if (name == "state") repair.state = reader.text("state", value);
     if (name == "reason") repair.reason = reader.text("reason", value);
+    if (name == "dryrun") repair.dryRun = reader.boolean("dryRun", value);
+    if (name == "force" && reader.boolean("force", value)) repair.waive = Repair::Waive::AnswersAndHeldMessages;
     if (name == "revision") repair.revision = reader.whole<std::uint64_t>("revision", value);
     if (name == "data" && reader.expect(value.kind() == JsonKind::object, "data", "an object")) {
       value.members([&](std::string_view field, JsonInput& content) {
@@ -280,17 +283,31 @@ Repair readRepair(std::string& body) {
                 "the state to go to");
   reader.expect(!repair.fields.empty() || repair.action != Edit, "data", "an object with the fields to set");
   if (reader.problem) throw Refused{*reader.problem};
+  checkReason(repair.reason, !repair.dryRun);
   return repair;
 }
 
-std::optional<std::string> readReplay(std::string& body) {
-  std::optional<std::string> data;
-  if (withoutJsonSpace(body).empty()) return data;
+LetterOrder readLetterOrder(std::string& body) {
+  LetterOrder order;
+  if (withoutJsonSpace(body).empty()) return order;
   FieldReader reader{"invalid_request"};
   readObject(body, reader, [&](std::string_view name, JsonInput& value) {
-    if (name == "data" && reader.expect(value.kind() == JsonKind::object, "data", "an object")) data = value.raw();
+    if (name == "reason") order.reason = reader.text("reason", value);
+    if (name == "dryrun") order.dryRun = reader.boolean("dryRun", value);
+    if (name == "data" && reader.expect(value.kind() == JsonKind::object, "data", "an object"))
+      order.data = value.raw();
   });
-  return data;
+  return order;
+}
+
+void checkReason(std::string_view reason, bool isRequired) {
+  constexpr std::size_t longestReason = 2000;
+  if (isRequired && withoutJsonSpace(reason).empty()) {
+    throw Refused{{"invalid_request", "`reason` is missing: the audit trail keeps why this was done"}};
+  }
+  if (reason.size() > longestReason || !isUtf8(reason)) {
+    throw Refused{{"invalid_request", fmt::format("`reason` must be UTF-8 text of at most {} bytes", longestReason)}};
+  }
 }
 
 }  // namespace skald::server

@@ -29,12 +29,20 @@ struct WorkBody {
   std::vector<Incoming> results;
 };
 
+/// How to replay or discard dead letters.
+struct LetterOrder {
+  std::optional<std::string> data;
+  std::string reason;
+  bool dryRun = false;
+};
+
 /// One message, an array of them, or one on each line.
 [[nodiscard]] MessagesBody readMessages(std::string& body, bool declaredAsLines);
 [[nodiscard]] WorkBody readWork(std::string& body);
 [[nodiscard]] Repair readRepair(std::string& body);
-/// The data to replay with, if the body has any.
-[[nodiscard]] std::optional<std::string> readReplay(std::string& body);
+/// The body may be empty.
+[[nodiscard]] LetterOrder readLetterOrder(std::string& body);
+void checkReason(std::string_view reason, bool isRequired);
 
 /// A duration that is not negative. `code` is that of the problem.
 [[nodiscard]] Duration durationOf(std::string_view field, std::string_view text, const char* code);

@@ -28,8 +28,9 @@ class Submission {
         continue;
       }
       message.actor = routed.caller.actor;
-      host.engine().submit(std::move(message), wait,
-                           [self, index](Result<Receipt> result) { self->note(index, std::move(result)); });
+      host.engine().submit(
+          std::move(message), wait, [self, index](Result<Receipt> result) { self->note(index, std::move(result)); },
+          Misfit::Quarantine);
     }
     self->countDown();
   }

@@ -37,6 +37,7 @@ void listManualWork(const Routed& routed);
 void getInstance(const Routed& routed);
 void getHistory(const Routed& routed);
 void postRepair(const Routed& routed);
+void postRepairs(const Routed& routed);
 
 void getEvents(const Routed& routed);
 
@@ -44,6 +45,15 @@ void listDeadLetters(const Routed& routed);
 void getDeadLetter(const Routed& routed);
 void replayDeadLetter(const Routed& routed);
 void discardDeadLetter(const Routed& routed);
+void listDeadLetterGroups(const Routed& routed);
+void replayDeadLetters(const Routed& routed);
+void discardDeadLetters(const Routed& routed);
+
+void getAuditTrail(const Routed& routed);
+void postScrub(const Routed& routed);
+void postBackup(const Routed& routed);
+void getBackup(const Routed& routed);
+void deleteBackup(const Routed& routed);
 
 void listDefinitions(const Routed& routed);
 void getHealth(const Routed& routed);

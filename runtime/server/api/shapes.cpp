@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <functional>
 #include <set>
 
 #include "runtime/server/api/answers.hpp"
@@ -45,9 +46,7 @@ void writeReply(JsonWriter& json, const skald::Response& reply) {
 
 void writeOutcomeFields(JsonWriter& json, const Receipt& receipt) {
   json.name("id").valueOrNull(receipt.id);
-  json.field("outcome", nameOf(receipt.outcome));
-  if (receipt.earlier) json.field("earlier", nameOf(*receipt.earlier));
-  if (receipt.error) writeProblem(json.name("error"), *receipt.error);
+  writeVerdict(json, receipt);
 }
 
 void writeReceiptFields(JsonWriter& json, const Receipt& receipt) {
@@ -139,6 +138,14 @@ void writeOpenCalls(JsonWriter& json, const InstanceView& view) {
                  });
 }
 
+void writeUnansweredCalls(JsonWriter& json, const InstanceView& view) {
+  writeSomeCalls(json, view, "unanswered", std::mem_fn(&CallRecord::isUndoneUnanswered),
+                 [&](const Program& program, const std::string& id, const CallRecord& call) {
+                   json.field("id", id);
+                   writeCommand(json, program.messages[call.command]);
+                 });
+}
+
 void writeUndos(JsonWriter& json, const InstanceView& view) {
   const Instance& instance = view.instance;
   const auto hasUndo = [](const CallRecord& call) {
@@ -172,11 +179,25 @@ void writeClocks(JsonWriter& json, const Program& program, const Instance& insta
     for (const StartedDeadline& deadline : instance.deadlines) {
       json.object([&] {
         json.field("name", program.deadlines[deadline.deadline].name);
-        json.field("status", wordFor(deadline.state, {"running", "met", "breached"}));
+        json.field("status", wordFor(deadline.state, {"running", "met", "breached", "cancelled"}));
         json.field("dueAt", deadline.dueAt);
       });
     }
   });
+}
+
+void writeAuditFields(JsonWriter& json, const AuditRecord& record) {
+  json.field("revision", record.revision);
+  json.name("from").valueOrNull(record.from);
+  json.name("to").valueOrNull(record.to);
+  json.field("status", nameOf(record.status));
+  json.field("outcome", record.isNote ? "noted" : nameOf(record.outcome));
+  json.field("message", record.message);
+  json.name("messageId").valueOrNull(record.messageId);
+  json.name("actor").valueOrNull(record.actor);
+  json.field("time", record.time);
+  json.name("reason").valueOrNull(record.reason);
+  json.fieldIfAny("traceId", record.traceId);
 }
 
 }  // namespace
@@ -204,6 +225,12 @@ Receipt refusalReceipt(std::string id, Problem problem) {
   return {.id = std::move(id), .outcome = Outcome::Rejected, .error = std::move(problem)};
 }
 
+void writeVerdict(JsonWriter& json, const Receipt& receipt) {
+  json.field("outcome", nameOf(receipt.outcome));
+  if (receipt.earlier) json.field("earlier", nameOf(*receipt.earlier));
+  if (receipt.error) writeProblem(json.name("error"), *receipt.error);
+}
+
 void writeWorkResult(JsonWriter& json, const Receipt& receipt) {
   json.object([&] { writeOutcomeFields(json, receipt); });
 }
@@ -226,7 +253,7 @@ void writeEvent(JsonWriter& json, const std::pair<std::string, Message>& entry) 
 void writeDeadLetter(JsonWriter& json, const DeadLetter& letter) {
   json.object([&] {
     json.field("id", letter.id);
-    json.field("kind", wordFor(letter.kind, {"incoming", "command", "event"}));
+    json.field("kind", wordFor(letter.kind, {"incoming", "command", "quarantined", "event"}));
     json.fieldIfAny("subscriber", letter.subscriber);
     json.name("saga").valueOrNull(letter.address.saga);
     json.name("key").valueOrNull(letter.address.key);
@@ -238,18 +265,26 @@ void writeDeadLetter(JsonWriter& json, const DeadLetter& letter) {
 }
 
 void writeAuditRecord(JsonWriter& json, const AuditRecord& record) {
+  json.object([&] { writeAuditFields(json, record); });
+}
+
+void writeAuditEntry(JsonWriter& json, const AuditEntry& entry) {
   json.object([&] {
-    json.field("revision", record.revision);
-    json.name("from").valueOrNull(record.from);
-    json.name("to").valueOrNull(record.to);
-    json.field("status", nameOf(record.status));
-    json.field("outcome", nameOf(record.outcome));
-    json.field("message", record.message);
-    json.name("messageId").valueOrNull(record.messageId);
-    json.name("actor").valueOrNull(record.actor);
-    json.field("time", record.time);
-    json.name("reason").valueOrNull(record.reason);
-    json.fieldIfAny("traceId", record.traceId);
+    json.field("cursor", entry.cursor);
+    json.name("saga").valueOrNull(entry.address.saga);
+    json.name("key").valueOrNull(entry.address.key);
+    writeAuditFields(json, entry.record);
+  });
+}
+
+void writeDeadLetterGroup(JsonWriter& json, const DeadLetterGroup& group) {
+  json.object([&] {
+    json.name("saga").valueOrNull(group.saga);
+    json.name("type").valueOrNull(group.type);
+    writeProblem(json.name("error"), {group.code, group.example});
+    json.field("count", group.count);
+    json.field("first", group.first);
+    json.field("last", group.last);
   });
 }
 
@@ -259,6 +294,8 @@ void writeInstanceRow(JsonWriter& json, const InstanceRow& row) {
     json.field("version", row.version);
     json.field("startedAt", row.startedAt);
     json.field("updatedAt", row.updatedAt);
+    json.field("enteredAt", row.enteredAt);
+    if (row.erased) json.field("erased", true);
   });
 }
 
@@ -270,9 +307,11 @@ void writeInstance(JsonWriter& json, const InstanceView& view) {
     json.field("version", instance.version);
     json.field("startedAt", instance.startedAt);
     json.field("updatedAt", instance.updatedAt);
+    if (instance.erased) json.field("erased", true);
     writeData(json.name("data"), program, instance);
     writeOpenCalls(json, view);
     writeUndos(json, view);
+    writeUnansweredCalls(json, view);
     writeClocks(json, program, instance);
     json.field("deferred", instance.deferred.size());
     if (instance.compensation) json.field("compensatingTo", program.states[instance.compensation->target].name);

@@ -15,11 +15,15 @@ void writeReceipt(JsonWriter& json, const Receipt& receipt);
 /// A message that the engine did not take, in the form of one that it rejected.
 [[nodiscard]] Receipt refusalReceipt(std::string id, Problem problem);
 
+/// The fields `outcome` and, if there are any, `earlier` and `error`.
+void writeVerdict(JsonWriter& json, const Receipt& receipt);
 void writeWorkResult(JsonWriter& json, const Receipt& receipt);
 void writeWork(JsonWriter& json, const Work& work);
 void writeEvent(JsonWriter& json, const std::pair<std::string, Message>& entry);
 void writeDeadLetter(JsonWriter& json, const DeadLetter& letter);
 void writeAuditRecord(JsonWriter& json, const AuditRecord& record);
+void writeAuditEntry(JsonWriter& json, const AuditEntry& entry);
+void writeDeadLetterGroup(JsonWriter& json, const DeadLetterGroup& group);
 void writeInstanceRow(JsonWriter& json, const InstanceRow& row);
 void writeInstance(JsonWriter& json, const InstanceView& view);
 void writeDefinition(JsonWriter& json, const Program& program, bool isCurrent);

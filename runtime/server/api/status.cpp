@@ -17,8 +17,8 @@ void listDefinitions(const Routed& routed) {
 }
 
 void getHealth(const Routed& routed) {
-  const auto render = [](const Loaded&) { return Response{.body = R"({"status":"ok"})"}; };
-  routed.host.store().load({.serials = {0}}, answering<Loaded>(routed.exchange, render));
+  const auto render = [](std::monostate) { return Response{.body = R"({"status":"ok"})"}; };
+  routed.host.store().checkWritable(answering<std::monostate>(routed.exchange, render));
 }
 
 void getMetrics(const Routed& routed) {

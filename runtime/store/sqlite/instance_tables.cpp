@@ -14,7 +14,8 @@ std::string selectInstance(std::string_view condition) {
 std::string updateInstance(std::string_view more) {
   return fmt::format(
       "UPDATE instances SET stamp = ?2, version = ?3, state = ?4, status = ?5, revision = ?6, started_at = ?7, "
-      "updated_at = ?8, audit_last = ?9, audit_count = ?10, body = ?11 {} WHERE serial = ?1",
+      "updated_at = ?8, audit_last = ?9, audit_count = ?10, body = ?11, entered_at = ?12, flags = ?13, erased = ?14 {} "
+      "WHERE serial = ?1",
       more);
 }
 
@@ -34,9 +35,10 @@ InstanceTables::InstanceTables(Database& database, TallyTables& tallies)
              "SELECT audit_last, audit_count, version, state, status FROM instances WHERE serial = ? AND stamp = ?"},
       insert_{database,
               "INSERT OR IGNORE INTO instances(serial, stamp, version, state, status, revision, started_at, "
-              "updated_at, audit_last, audit_count, body, wake_at, saga, key) VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?)"},
+              "updated_at, audit_last, audit_count, body, entered_at, flags, erased, wake_at, saga, key) VALUES "
+              "(?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)"},
       update_{database, updateInstance("")},
-      updateWithWake_{database, updateInstance(", wake_at = ?12")},
+      updateWithWake_{database, updateInstance(", wake_at = ?15")},
       putPart_{database, "INSERT INTO parts VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET body = excluded.body"},
       removePart_{database, "DELETE FROM parts WHERE serial = ? AND key = ?"},
       addEntry_{database, "INSERT OR IGNORE INTO index_entries VALUES (?, ?, ?, ?, ?)"},
@@ -46,7 +48,8 @@ InstanceTables::InstanceTables(Database& database, TallyTables& tallies)
                    "SELECT 1 FROM index_entries WHERE saga = ? AND field = ? AND value = ? AND live = 1 "
                    "AND serial <> ?"},
       addAudit_{database, "INSERT INTO audit(previous, serial, record) VALUES (?, ?, ?)"},
-      addMark_{database, "INSERT OR REPLACE INTO audit_marks VALUES (?, ?, ?)"} {}
+      addMark_{database, "INSERT OR REPLACE INTO audit_marks VALUES (?, ?, ?)"},
+      moveTrail_{database, "UPDATE instances SET audit_last = ?, audit_count = ? WHERE serial = ?"} {}
 
 Loaded InstanceTables::load(const LoadRequest& request) {
   Loaded loaded;
@@ -93,7 +96,7 @@ CommitStatus InstanceTables::write(const std::vector<InstanceWrite>& writes) {
   for (const InstanceWrite& write : writes) {
     std::optional<Trail> trail = trailOf(write);
     if (!trail) return CommitStatus::Conflict;
-    appendAudit(write, *trail);
+    for (const AuditRecord& record : write.audit) appendAudit(write.row.serial, record, *trail);
     if (!writeRow(write, *trail)) return CommitStatus::KeyTaken;
     writeParts(write);
   }
@@ -121,19 +124,25 @@ std::optional<InstanceTables::Trail> InstanceTables::trailOf(const InstanceWrite
   return trail;
 }
 
-void InstanceTables::appendAudit(const InstanceWrite& write, Trail& trail) {
-  for (const AuditRecord& record : write.audit) {
-    addAudit_.run(trail.last, write.row.serial, pack(buffer_, record));
-    trail.last = database_.lastRowId();
-    if (++trail.count % auditMarkSpacing == 0) addMark_.run(write.row.serial, trail.count, trail.last);
-  }
+void InstanceTables::appendAudit(std::uint64_t serial, const AuditRecord& record, Trail& trail) {
+  addAudit_.run(trail.last, serial, pack(buffer_, record));
+  trail.last = database_.lastRowId();
+  if (++trail.count % auditMarkSpacing == 0) addMark_.run(serial, trail.count, trail.last);
+}
+
+void InstanceTables::write(const Note& note) {
+  InstanceRow row;
+  if (Rows rows = byAddress_.query(note.address.saga, note.address.key); rows.next()) row = instanceRowOf(rows);
+  Trail trail = *trailOf({.row = row, .expectedStamp = row.stamp});
+  appendAudit(row.serial, note.at(row), trail);
+  moveTrail_.run(trail.last, trail.count, row.serial);
 }
 
 bool InstanceTables::writeRow(const InstanceWrite& write, const Trail& trail) {
   const InstanceRow& row = write.row;
   const auto run = [&](Statement& statement, const auto&... more) {
     statement.run(row.serial, row.stamp, row.version, row.state, row.status, row.revision, row.startedAt, row.updatedAt,
-                  trail.last, trail.count, Bytes{row.body}, more...);
+                  trail.last, trail.count, Bytes{row.body}, row.enteredAt, row.flags, row.erased, more...);
   };
   if (write.expectedStamp == 0) {
     run(insert_, row.wakeAt, row.address.saga, row.address.key);

@@ -19,6 +19,7 @@ class InstanceTables {
   [[nodiscard]] DueInstances due(Instant until, std::size_t max);
   /// Unless the answer is `Ok`, the caller must roll back.
   [[nodiscard]] CommitStatus write(const std::vector<InstanceWrite>& writes);
+  void write(const Note& note);
 
  private:
   struct Standing {
@@ -33,7 +34,7 @@ class InstanceTables {
 
   [[nodiscard]] std::optional<StoredInstance> withParts(Rows rows);
   [[nodiscard]] std::optional<Trail> trailOf(const InstanceWrite& write);
-  void appendAudit(const InstanceWrite& write, Trail& trail);
+  void appendAudit(std::uint64_t serial, const AuditRecord& record, Trail& trail);
   [[nodiscard]] bool writeRow(const InstanceWrite& write, const Trail& trail);
   void count(const std::vector<InstanceWrite>& writes);
   void writeParts(const InstanceWrite& write);
@@ -45,7 +46,7 @@ class InstanceTables {
   std::string buffer_;
   Statement byAddress_, bySerial_, partsOf_, holders_, wakes_, trail_;
   Statement insert_, update_, updateWithWake_, putPart_, removePart_;
-  Statement addEntry_, removeEntry_, otherHolder_, addAudit_, addMark_;
+  Statement addEntry_, removeEntry_, otherHolder_, addAudit_, addMark_, moveTrail_;
 };
 
 }  // namespace skald::sqlite

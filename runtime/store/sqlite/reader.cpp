@@ -51,11 +51,27 @@ constexpr int sagaColumn = 1, versionColumn = 4, stateColumn = 5, statusColumn =
 
 bool isListed(const InstanceFilter& filter, const Rows& rows) {
   return filter.admits(rows.bytes(sagaColumn), rows.get<std::uint32_t>(versionColumn), rows.bytes(stateColumn),
-                       rows.get<Status>(statusColumn));
+                       rows.get<Status>(statusColumn)) &&
+         filter.admits(instanceRowOf(rows));
 }
 
 std::size_t takeInstance(const Rows& rows, std::vector<InstanceRow>& items) {
   return items.emplace_back(instanceRowOf(rows)).address.key.size();
+}
+
+std::string selectAmong(std::string_view serials) {
+  return fmt::format("SELECT {} FROM instances WHERE serial IN ({}) ORDER BY serial", instanceColumns, serials);
+}
+
+constexpr std::string_view selectFlagged =
+    "FROM instances INDEXED BY instances_flagged WHERE flags <> 0 AND serial > ?1 AND flags & ?2";
+
+std::string selectLive() {
+  return fmt::format(
+      "SELECT serial {} UNION ALL "
+      "SELECT serial FROM instances INDEXED BY instances_by_wake WHERE wake_at IS NOT NULL AND serial > ?1 "
+      "ORDER BY 1 LIMIT {}",
+      selectFlagged, rowsPerPage + 1);
 }
 
 std::string selectHolders() {
@@ -70,17 +86,26 @@ Reader::Reader(const std::filesystem::path& file)
     : database_{file, Database::Access::Read},
       transactions_{database_},
       instances_{database_, fmt::format("SELECT {} FROM instances WHERE serial > ? ORDER BY serial", instanceColumns)},
-      holders_{database_, fmt::format("SELECT {} FROM instances WHERE serial IN ({}) ORDER BY serial", instanceColumns,
-                                      selectHolders())},
+      holders_{database_, selectAmong(selectHolders())},
+      flagged_{database_, fmt::format("SELECT {} {} ORDER BY serial", instanceColumns, selectFlagged)},
+      live_{database_, selectAmong(selectLive())},
       trail_{database_, "SELECT serial, audit_count, audit_last FROM instances WHERE saga = ? AND key = ?"},
       mark_{database_, "SELECT position, id FROM audit_marks WHERE serial = ? AND position >= ? ORDER BY position"},
       record_{database_, "SELECT previous, record FROM audit WHERE id = ?"},
       events_{database_, "SELECT position, message FROM events WHERE position > ? ORDER BY position"},
       lastEvent_{database_, "SELECT max(position) FROM events"},
       letters_{database_,
-               "SELECT position, saga, key, type, code FROM dead_letters WHERE position > ? ORDER BY position"},
+               "SELECT position, saga, key, type, code, time FROM dead_letters WHERE position > ? ORDER BY position"},
       letterAt_{database_, "SELECT id, saga, key, code, kind, time, details FROM dead_letters WHERE position = ?"},
-      letterNamed_{database_, "SELECT position FROM dead_letters WHERE id = ?"} {}
+      letterNamed_{database_, "SELECT position FROM dead_letters WHERE id = ?"},
+      letterGroups_{database_,
+                    "SELECT saga, type, code, count(*), min(time), max(time), max(position) FROM dead_letters "
+                    "WHERE ?1 IN ('', saga) AND ?2 IN ('', key) AND ?3 IN ('', type) AND ?4 IN ('', code) "
+                    "AND (?5 IS NULL OR time <= ?5) GROUP BY 1, 2, 3 ORDER BY 4 DESC, 1, 2, 3 LIMIT ?6"},
+      wholeTrail_{
+          database_,
+          "SELECT id, saga, key, record FROM audit LEFT JOIN instances USING (serial) WHERE id > ? ORDER BY id"},
+      lastRecord_{database_, "SELECT max(id) FROM audit"} {}
 
 Totals Reader::totals() {
   return transactions_.run([&] { return readTotals(database_); });
@@ -89,13 +114,18 @@ Totals Reader::totals() {
 Rows Reader::candidates(const InstanceFilter& filter, const std::string& cursor) {
   const std::uint64_t after = positionOf(cursor);
   const std::optional<IndexKey>& key = filter.indexed;
-  return key ? holders_.query(key->saga, key->field, key->value, after) : instances_.query(after);
+  if (key) return holders_.query(key->saga, key->field, key->value, after);
+  return filter.flags != 0 ? flagged_.query(after, filter.flags) : instances_.query(after);
 }
 
 Page<InstanceRow> Reader::instances(const InstanceFilter& filter, const PageRequest& request) {
-  return scanPage<InstanceRow>(
-      candidates(filter, request.after), request.limit, [&](const Rows& rows) { return isListed(filter, rows); },
-      takeInstance);
+  const auto matches = [&](const Rows& rows) { return isListed(filter, rows); };
+  auto page = scanPage<InstanceRow>(candidates(filter, request.after), request.limit, matches, takeInstance);
+  // Sorting the live instances pays only where they lie far apart.
+  const bool isSparse = !page.next.empty() && page.items.size() < request.limit;
+  if (!filter.liveOnly || !isSparse || filter.indexed || filter.flags != 0) return page;
+  return scanPage<InstanceRow>(live_.query(positionOf(request.after), flag::untimed), request.limit, matches,
+                               takeInstance);
 }
 
 // Page by page, since one long read would keep the log from being checkpointed.
@@ -173,7 +203,8 @@ Page<DeadLetter> Reader::deadLetters(const DeadLetterFilter& filter, const PageR
       letters_.query(positionOf(request.after)), request.limit,
       [&](const Rows& rows) {
         return fits(filter.saga, rows.bytes(1)) && fits(filter.key, rows.bytes(2)) &&
-               fits(filter.type, rows.bytes(3)) && fits(filter.code, rows.bytes(4));
+               fits(filter.type, rows.bytes(3)) && fits(filter.code, rows.bytes(4)) &&
+               rows.get<Instant>(5) <= filter.madeBy;
       },
       [&](const Rows& rows, auto& items) {
         const DeadLetter& letter = items.emplace_back(deadLetterAt(rows.get<std::uint64_t>(0)));
@@ -195,6 +226,31 @@ DeadLetter Reader::deadLetterAt(std::uint64_t position) {
   row.read(letter.id, letter.address.saga, letter.address.key, letter.problem.code, letter.kind, letter.time, details);
   Loader{details}(letter.message, letter.problem.message, letter.attempts, letter.subscriber);
   return letter;
+}
+
+std::vector<DeadLetterGroup> Reader::deadLetterGroups(const DeadLetterFilter& filter, std::size_t max) {
+  std::vector<DeadLetterGroup> groups;
+  for (Rows rows = letterGroups_.query(filter.saga, filter.key, filter.type, filter.code, filter.madeBy, max);
+       rows.next();) {
+    DeadLetterGroup& group = groups.emplace_back();
+    std::uint64_t newest = 0;
+    rows.read(group.saga, group.type, group.code, group.count, group.first, group.last, newest);
+    group.example = deadLetterAt(newest).problem.message;
+  }
+  return groups;
+}
+
+Page<AuditEntry> Reader::auditTrail(const PageRequest& request) {
+  const std::uint64_t after = positionOf(request.after);
+  if (after > lastRecord_.first<std::uint64_t>().value_or(0)) refuseCursor();
+  return scanPage<AuditEntry>(
+      wholeTrail_.query(after), request.limit, [](const Rows&) { return true; },
+      [](const Rows& rows, std::vector<AuditEntry>& items) {
+        AuditEntry& entry = items.emplace_back();
+        rows.read(entry.cursor, entry.address.saga, entry.address.key);
+        entry.record = unpack<AuditRecord>(rows.bytes(3));
+        return entry.record.reason.size();
+      });
 }
 
 }  // namespace skald::sqlite

@@ -23,6 +23,8 @@ class Reader {
   [[nodiscard]] Page<std::pair<std::string, Message>> events(const PageRequest& request);
   [[nodiscard]] Page<DeadLetter> deadLetters(const DeadLetterFilter& filter, const PageRequest& request);
   [[nodiscard]] std::optional<DeadLetter> deadLetter(const std::string& id);
+  [[nodiscard]] std::vector<DeadLetterGroup> deadLetterGroups(const DeadLetterFilter& filter, std::size_t max);
+  [[nodiscard]] Page<AuditEntry> auditTrail(const PageRequest& request);
 
  private:
   /// A record's position in its history, from 1, and its row.
@@ -38,7 +40,9 @@ class Reader {
 
   Database database_;
   Transactions transactions_;
-  Statement instances_, holders_, trail_, mark_, record_, events_, lastEvent_, letters_, letterAt_, letterNamed_;
+  Statement instances_, holders_, flagged_, live_, trail_, mark_, record_, events_, lastEvent_, letters_, letterAt_,
+      letterNamed_;
+  Statement letterGroups_, wholeTrail_, lastRecord_;
 };
 
 }  // namespace skald::sqlite

@@ -13,8 +13,10 @@ constexpr std::int64_t storeFormat = 1;
 
 // Times are microseconds since 1970, or NULL for never. Blobs come last, so that other columns are read without them.
 constexpr std::string_view tables = R"(
-CREATE TABLE engine(epoch INTEGER NOT NULL);
-INSERT INTO engine VALUES (1);
+CREATE TABLE engine(
+  epoch INTEGER NOT NULL, salt INTEGER DEFAULT 0, is_backup INTEGER DEFAULT 0, unscrubbed_since INTEGER);
+INSERT INTO engine(epoch) VALUES (1);
+CREATE TABLE probe(filler BLOB);
 
 CREATE TABLE definitions(
   saga TEXT, version INTEGER, fingerprint TEXT, deployed_at INTEGER, bytecode BLOB, UNIQUE (saga, version));
@@ -23,7 +25,8 @@ CREATE TABLE saga_settings(saga TEXT PRIMARY KEY, body BLOB);
 CREATE TABLE instances(
   serial INTEGER PRIMARY KEY, saga TEXT, key TEXT, stamp INTEGER, version INTEGER, state TEXT, status INTEGER,
   revision INTEGER, started_at INTEGER, updated_at INTEGER, wake_at INTEGER, audit_last INTEGER, audit_count INTEGER,
-  body BLOB);
+  entered_at INTEGER, flags INTEGER, erased INTEGER, body BLOB);
+CREATE INDEX instances_flagged ON instances(serial, flags) WHERE flags <> 0;
 CREATE UNIQUE INDEX instances_by_address ON instances(saga, key);
 CREATE INDEX instances_by_wake ON instances(wake_at) WHERE wake_at IS NOT NULL;
 
@@ -36,6 +39,8 @@ CREATE TABLE index_entries(
 CREATE TABLE audit(id INTEGER PRIMARY KEY, previous INTEGER, serial INTEGER, record BLOB);
 CREATE TRIGGER audit_is_not_changed BEFORE UPDATE ON audit BEGIN SELECT RAISE(ABORT, 'the audit is append-only'); END;
 CREATE TRIGGER audit_is_not_deleted BEFORE DELETE ON audit BEGIN SELECT RAISE(ABORT, 'the audit is append-only'); END;
+CREATE TRIGGER audit_is_not_replaced BEFORE INSERT ON audit WHEN EXISTS (SELECT 1 FROM audit WHERE id = NEW.id)
+  BEGIN SELECT RAISE(ABORT, 'the audit is append-only'); END;
 CREATE TABLE audit_marks(serial INTEGER, position INTEGER, id INTEGER, PRIMARY KEY (serial, position)) WITHOUT ROWID;
 
 CREATE TABLE outbox(
@@ -50,12 +55,15 @@ CREATE TABLE instance_totals(
   PRIMARY KEY (saga, version, state, status)) WITHOUT ROWID;
 CREATE TABLE queue_totals(queue TEXT PRIMARY KEY, total INTEGER) WITHOUT ROWID;
 
-CREATE TABLE events(position INTEGER PRIMARY KEY, message BLOB);
 CREATE TABLE cursors(subscriber TEXT PRIMARY KEY, after TEXT) WITHOUT ROWID;
+CREATE TABLE events(position INTEGER PRIMARY KEY, serial INTEGER, message BLOB);
+CREATE INDEX events_by_sender ON events(serial);
 
 CREATE TABLE dead_letters(
   position INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT UNIQUE, saga TEXT, key TEXT, type TEXT, code TEXT, kind INTEGER,
   time INTEGER, details BLOB);
+CREATE INDEX dead_letters_by_address ON dead_letters(saga, key);
+CREATE INDEX dead_letters_quarantined ON dead_letters(position) WHERE kind = 2;
 )";
 
 // Debian's build would otherwise overwrite all freed space with zeros.
@@ -92,6 +100,8 @@ Database openForWriting(const std::filesystem::path& file) {
   const bool isNew = checkFormat(database, file);
   sqlite3_db_config(database.handle(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, nullptr);
   database.execute(settings);
+  // The triggers guard the audit against other programs. This one only appends, and they would slow each step.
+  sqlite3_db_config(database.handle(), SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, nullptr);
   if (isNew) {
     database.execute(fmt::format("BEGIN; PRAGMA application_id = {}; PRAGMA user_version = {}; {} COMMIT",
                                  applicationId, storeFormat, tables));
@@ -102,7 +112,7 @@ Database openForWriting(const std::filesystem::path& file) {
 InstanceRow instanceRowOf(const Rows& rows) {
   InstanceRow row;
   rows.read(row.serial, row.address.saga, row.address.key, row.stamp, row.version, row.state, row.status, row.revision,
-            row.startedAt, row.updatedAt, row.wakeAt);
+            row.startedAt, row.updatedAt, row.wakeAt, row.enteredAt, row.flags, row.erased);
   return row;
 }
 

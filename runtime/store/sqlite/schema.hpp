@@ -19,8 +19,9 @@ inline constexpr std::uint64_t auditMarkSpacing = 128;
 [[nodiscard]] Database openForWriting(const std::filesystem::path& file);
 
 inline constexpr std::string_view instanceColumns =
-    "serial, saga, key, stamp, version, state, status, revision, started_at, updated_at, wake_at";
-inline constexpr int instanceColumnCount = 11;
+    "serial, saga, key, stamp, version, state, status, revision, started_at, updated_at, wake_at, entered_at, flags, "
+    "erased";
+inline constexpr int instanceColumnCount = 14;
 
 /// From a row that starts with `instanceColumns`.
 [[nodiscard]] InstanceRow instanceRowOf(const Rows& rows);

@@ -2,6 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <atomic>
+#include <future>
+
+#include "runtime/store/sqlite/backup_file.hpp"
 #include "runtime/store/sqlite/data_folder.hpp"
 #include "runtime/store/sqlite/job_thread.hpp"
 #include "runtime/store/sqlite/reader.hpp"
@@ -10,13 +14,14 @@
 namespace skald::sqlite {
 namespace {
 
-class SqliteStore final : public Store {
+class SqliteStore final : public DurableStore {
  public:
   SqliteStore(const std::filesystem::path& folder, Executor executor)
       : executor_{std::move(executor)},
         folder_{folder},
         writer_{folder_.databaseFile()},
-        reader_{folder_.databaseFile()} {}
+        reader_{folder_.databaseFile()},
+        backup_{folder_.databaseFile()} {}
 
   void open(Callback<Opening> done) override {
     write(std::move(done), [this] { return writer_.open(); });
@@ -54,15 +59,63 @@ class SqliteStore final : public Store {
   void deadLetter(std::string id, Callback<std::optional<DeadLetter>> done) override {
     read(std::move(done), &Reader::deadLetter, std::move(id));
   }
+  void deadLetterGroups(DeadLetterFilter filter, std::size_t max,
+                        Callback<std::vector<DeadLetterGroup>> done) override {
+    read(std::move(done), &Reader::deadLetterGroups, std::move(filter), max);
+  }
+  void auditTrail(PageRequest page, Callback<Page<AuditEntry>> done) override {
+    read(std::move(done), &Reader::auditTrail, std::move(page));
+  }
+
+  void checkWritable(Callback<> done) override {
+    write(std::move(done), [this] { return writer_.checkWritable(), std::monostate{}; });
+  }
+  void scrub(Instant erasedBy, Callback<bool> done) override {
+    keepUp(std::move(done), [this, erasedBy] {
+      if (erasedBy != never && !onWriter([&] { return writer_.hasUnscrubbed(erasedBy); })) return false;
+      backup_.remove();
+      requireRoomForCopy(folder_.databaseFile(), "a scrub");
+      return onWriter([this] { return writer_.scrub(), true; });
+    });
+  }
+  void makeBackup(Callback<Backup> done) override {
+    keepUp(std::move(done), [this] {
+      isCopying_ = true;
+      return backup_.make();
+    });
+  }
+  void readBackup(std::string id, std::uint64_t offset, Callback<std::string> done) override {
+    keepUp(std::move(done), [this, id = std::move(id), offset] { return backup_.read(id, offset); });
+  }
+  void dropBackup(std::string id, Callback<> done) override {
+    keepUp(std::move(done), [this, id = std::move(id)] { return backup_.drop(id), std::monostate{}; });
+  }
 
  private:
   using Priority = JobThread::Priority;
+
+  /// Long jobs have a thread of their own, on which a backup and a scrub cannot overlap.
+  template <class T, class Work>
+  void keepUp(Callback<T> done, Work work) {
+    upkeepThread_.add(Priority::Ordinary, [this, done = std::move(done), work = std::move(work)]() mutable {
+      Result<T> result = attempt<T>(work);
+      isCopying_ = false;
+      answer(done, std::move(result));
+    });
+  }
+
+  bool onWriter(const std::function<bool()>& work) {
+    const auto task = std::make_shared<std::packaged_task<bool()>>(work);
+    std::future<bool> result = task->get_future();
+    writerThread_.add(Priority::Ordinary, [task] { (*task)(); });
+    return result.get();
+  }
 
   template <class T, class Work>
   void write(Callback<T> done, Work work, Priority priority = Priority::Ordinary) {
     writerThread_.add(priority, [this, done = std::move(done), work = std::move(work)]() mutable {
       answer(done, attempt<T>(work));
-      writer_.checkpointIfDue();
+      writer_.checkpointIfDue(!isCopying_);
     });
   }
 
@@ -97,8 +150,11 @@ class SqliteStore final : public Store {
   DataFolder folder_;
   Writer writer_;
   Reader reader_;
+  BackupFile backup_;
+  std::atomic<bool> isCopying_ = false;
   JobThread writerThread_;
   JobThread readerThread_;
+  JobThread upkeepThread_;
 };
 
 }  // namespace
@@ -106,9 +162,9 @@ class SqliteStore final : public Store {
 
 namespace skald {
 
-Result<std::unique_ptr<Store>> openSqliteStore(const std::filesystem::path& folder, Executor executor) {
+Result<std::unique_ptr<DurableStore>> openSqliteStore(const std::filesystem::path& folder, Executor executor) {
   try {
-    return std::unique_ptr<Store>{std::make_unique<sqlite::SqliteStore>(folder, std::move(executor))};
+    return std::unique_ptr<DurableStore>{std::make_unique<sqlite::SqliteStore>(folder, std::move(executor))};
   } catch (const Refused& refusal) {
     return refusal.problem;
   } catch (const sqlite::DatabaseError& error) {

@@ -15,6 +15,7 @@ using Executor = std::function<void(std::function<void()>)>;
 /// requests that it has taken, hands their callbacks to the executor, and checkpoints.
 ///
 /// The problems: `data_in_use`, `invalid_store` (damaged, foreign or newer; left as it is) and `store_unavailable`.
-[[nodiscard]] Result<std::unique_ptr<Store>> openSqliteStore(const std::filesystem::path& folder, Executor executor);
+[[nodiscard]] Result<std::unique_ptr<DurableStore>> openSqliteStore(const std::filesystem::path& folder,
+                                                                    Executor executor);
 
 }  // namespace skald

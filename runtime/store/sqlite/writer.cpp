@@ -2,6 +2,9 @@
 
 #include <sqlite3.h>
 
+#include <memory>
+#include <utility>
+
 #include "runtime/store/sqlite/schema.hpp"
 
 namespace skald::sqlite {
@@ -10,6 +13,8 @@ namespace {
 constexpr int checkpointPages = 4096;
 // Readers that overlap without end would keep the log from restarting, so past this the writer waits for them.
 constexpr int overduePages = 4 * checkpointPages;
+
+static_assert(static_cast<int>(DeadLetter::Kind::Quarantined) == 2, "the schema and the trimming spell it out");
 
 struct UnitRefused {};
 
@@ -24,8 +29,15 @@ Writer::Writer(const std::filesystem::path& file)
       savepoint_{database_, "SAVEPOINT unit"},
       release_{database_, "RELEASE unit"},
       undo_{database_, "ROLLBACK TO unit"},
-      addEvent_{database_, "INSERT INTO events(message) VALUES (?)"},
       putCursor_{database_, "INSERT OR REPLACE INTO cursors VALUES (?, ?)"},
+      addEvent_{database_, "INSERT INTO events(serial, message) VALUES (?, ?)"},
+      eventsOf_{database_, "SELECT position, message FROM events WHERE serial = ? LIMIT 1"},
+      eraseEvent_{database_, "UPDATE events SET serial = NULL, message = ? WHERE position = ?"},
+      eraseLetters_{database_, "DELETE FROM dead_letters WHERE saga = ? AND key = ?"},
+      noteErasure_{database_, "UPDATE engine SET unscrubbed_since = ? WHERE unscrubbed_since IS NULL"},
+      trimQuarantine_{database_,
+                      "DELETE FROM dead_letters WHERE position IN "
+                      "(SELECT position FROM dead_letters WHERE kind = 2 ORDER BY position DESC LIMIT -1 OFFSET ?)"},
       putLetter_{database_, "INSERT OR REPLACE INTO dead_letters VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)"},
       removeLetter_{database_, "DELETE FROM dead_letters WHERE id = ?"},
       addDefinition_{database_, "INSERT OR IGNORE INTO definitions VALUES (?, ?, ?, ?, ?)"},
@@ -40,13 +52,17 @@ Writer::Writer(const std::filesystem::path& file)
 
 auto Writer::change(auto work) {
   try {
-    return transactions_.run([&] {
+    const std::int64_t changesBefore = sqlite3_total_changes64(database_.handle());
+    auto committed = transactions_.run([&] {
       tallies_.forget();
       auto result = work();
       tallies_.write();
       return result;
     });
+    if (sqlite3_total_changes64(database_.handle()) != changesBefore) isFailing_ = false;
+    return committed;
   } catch (const std::exception&) {
+    isFailing_ = true;
     outbox_.forgetPositions();
     logPages_ = overduePages;  // on a full disk, the log's own space may be all there is
     throw;
@@ -75,6 +91,8 @@ Opening Writer::open() {
       StoredSettings& stored = opening.settings.emplace_back();
       rows.read(stored.saga, stored.body);
     }
+    database_.execute("UPDATE engine SET salt = random() | 1, is_backup = 0 WHERE is_backup");
+    opening.salt = static_cast<std::uint64_t>(database_.number("SELECT salt FROM engine"));
     // Being a write, this also syncs whatever a killed process left in the log.
     outbox_.renewEpoch();
     return opening;
@@ -108,6 +126,7 @@ std::vector<CommitStatus> Writer::writeTogether(const std::vector<Unit>& units) 
   for (const Unit& unit : units) {
     if (write(unit) != CommitStatus::Ok) throw UnitRefused{};
   }
+  trimQuarantine();
   return {units.size(), CommitStatus::Ok};
 }
 
@@ -118,7 +137,27 @@ std::vector<CommitStatus> Writer::writeApart(const std::vector<Unit>& units) {
     if (statuses.emplace_back(write(unit)) != CommitStatus::Ok) undo_.run();
     release_.run();
   }
+  trimQuarantine();
   return statuses;
+}
+
+void Writer::trimQuarantine() {
+  if (std::exchange(hasQuarantined_, false)) trimQuarantine_.run(DeadLetter::mostQuarantined);
+}
+
+void Writer::write(const Erasure& erasure) {
+  eraseLetters_.run(erasure.address.saga, erasure.address.key);
+  noteErasure_.run(erasure.time);
+  for (;;) {
+    std::int64_t position = 0;
+    Message event;
+    if (Rows rows = eventsOf_.query(erasure.serial); rows.next()) {
+      position = rows.get<std::int64_t>(0);
+      event = erasedEvent(unpack<Message>(rows.bytes(1)));
+    }
+    if (position == 0) return;
+    eraseEvent_.run(pack(buffer_, event), position);
+  }
 }
 
 CommitStatus Writer::write(const Unit& unit) {
@@ -133,9 +172,12 @@ CommitStatus Writer::write(const Unit& unit) {
   for (const StoredSettings& settings : unit.settings) putSettings_.run(settings.saga, Bytes{settings.body});
   if (const CommitStatus status = instances_.write(unit.instances); status != CommitStatus::Ok) return status;
   for (const OutboxRow& row : unit.outbox) outbox_.write(row);
-  for (const MessagePointer& event : unit.events) addEvent_.run(pack(buffer_, *event));
   for (const FeedCursor& cursor : unit.cursors) putCursor_.run(cursor.subscriber, cursor.after);
+  for (const Note& note : unit.notes) instances_.write(note);
+  for (const Erasure& erasure : unit.erasures) write(erasure);
+  for (const MessagePointer& event : unit.events) addEvent_.run(serialBehind(*event), pack(buffer_, *event));
   for (const DeadLetter& letter : unit.deadLetters) {
+    hasQuarantined_ = hasQuarantined_ || letter.kind == DeadLetter::Kind::Quarantined;
     putLetter_.run(letter.id, letter.address.saga, letter.address.key, letter.message.type, letter.problem.code,
                    letter.kind, letter.time,
                    pack(buffer_, letter.message, letter.problem.message, letter.attempts, letter.subscriber));
@@ -143,9 +185,45 @@ CommitStatus Writer::write(const Unit& unit) {
   return CommitStatus::Ok;
 }
 
-void Writer::checkpointIfDue() {
+// A few bytes may fit where no real commit would.
+void Writer::checkWritable() {
+  if (!isFailing_) return;
+  change([&] {
+    database_.execute("INSERT INTO probe VALUES (zeroblob(262144))");
+    return true;
+  });
+  change([&] {
+    database_.execute("DELETE FROM probe");
+    return true;
+  });
+}
+
+bool Writer::hasUnscrubbed(Instant erasedBy) {
+  return Statement{database_, "SELECT 1 FROM engine WHERE unscrubbed_since <= ?"}.finds(erasedBy);
+}
+
+// Old versions of a row linger in free pages, in the gaps of pages in use, and in the log. `secure_delete` would slow
+// every commit and say nothing of what was written without it, so the file is built afresh.
+void Writer::scrub() {
+  database_.execute("PRAGMA temp_store = FILE");
+  const auto backToMemory = [](Database* database) {
+    sqlite3_exec(database->handle(), "PRAGMA temp_store = MEMORY", nullptr, nullptr, nullptr);
+  };
+  const std::unique_ptr<Database, decltype(backToMemory)> restore{&database_, backToMemory};
+  database_.execute("VACUUM");
+  if (database_.number("PRAGMA wal_checkpoint(TRUNCATE)") != 0) {
+    throw Refused{{"conflict", "a backup or another reader is using the database's log; scrub again once it is done"}};
+  }
+  // What an erased instance has yet to deliver will leave traces of its own.
+  database_.execute(
+      "UPDATE engine SET unscrubbed_since = NULL "
+      "WHERE NOT EXISTS (SELECT 1 FROM outbox CROSS JOIN instances USING (serial) WHERE erased)");
+}
+
+void Writer::checkpointIfDue(bool mayWaitForReaders) {
   if (logPages_ < checkpointPages) return;
-  const int mode = logPages_ < overduePages ? SQLITE_CHECKPOINT_PASSIVE : SQLITE_CHECKPOINT_RESTART;
+  const int mode =
+      logPages_ < overduePages || !mayWaitForReaders ? SQLITE_CHECKPOINT_PASSIVE : SQLITE_CHECKPOINT_RESTART;
   sqlite3_wal_checkpoint_v2(database_.handle(), nullptr, mode, nullptr, nullptr);
   logPages_ = 0;
 }

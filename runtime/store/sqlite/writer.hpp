@@ -24,23 +24,34 @@ class Writer {
   [[nodiscard]] DueInstances due(Instant until, std::size_t max);
   [[nodiscard]] std::vector<OutboxRow> claim(const std::string& queue, std::size_t max, std::size_t maxBytes);
   /// Moves the log into the database if it has grown long. A failure leaves it for next time.
-  void checkpointIfDue();
+  void checkpointIfDue(bool mayWaitForReaders);
+  /// If the latest write failed, tries another.
+  void checkWritable();
+  [[nodiscard]] bool hasUnscrubbed(Instant erasedBy);
+  /// Rewrites the database and empties its log, which takes as long as copying it twice.
+  void scrub();
 
  private:
   auto change(auto work);
   [[nodiscard]] std::vector<CommitStatus> writeTogether(const std::vector<Unit>& units);
   [[nodiscard]] std::vector<CommitStatus> writeApart(const std::vector<Unit>& units);
   [[nodiscard]] CommitStatus write(const Unit& unit);
+  void write(const Erasure& erasure);
+  void trimQuarantine();
 
   Database database_;
   Transactions transactions_;
   TallyTables tallies_;
   InstanceTables instances_;
   OutboxTable outbox_;
-  Statement savepoint_, release_, undo_, addEvent_, putCursor_, putLetter_, removeLetter_, addDefinition_, putSettings_;
+  Statement savepoint_, release_, undo_, putCursor_, addEvent_, eventsOf_, eraseEvent_, eraseLetters_, noteErasure_,
+      trimQuarantine_;
+  Statement putLetter_, removeLetter_, addDefinition_, putSettings_;
   std::string buffer_;
   std::uint64_t lastSerial_ = 0;
   int logPages_ = 0;
+  bool isFailing_ = false;
+  bool hasQuarantined_ = false;
 };
 
 }  // namespace skald::sqlite

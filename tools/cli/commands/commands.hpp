@@ -104,11 +104,20 @@ Exit send(const SendOptions& options);
 /// Sends each line of `file`, or of standard input. With a `type`, a line holds only the data of its message.
 Exit sendLines(const SendOptions& options);
 
-struct ListOptions : ClientOptions {
-  std::string saga;  ///< Empty to list the sagas.
+/// Which instances a list or a repair is about.
+struct InstanceSelection {
+  std::string saga;
   std::string state;
   std::string status;
   std::string where;  ///< `field=value`.
+  std::string only;
+  std::string olderThan;
+
+  [[nodiscard]] bool isFiltered() const { return !(state + status + where + only + olderThan).empty(); }
+};
+
+/// With no saga and no filter, it lists the sagas.
+struct ListOptions : ClientOptions, InstanceSelection {
   Paging paging;
 };
 Exit list(const ListOptions& options);
@@ -120,21 +129,57 @@ struct InstanceOptions : ClientOptions {
 Exit show(const InstanceOptions& options);
 Exit history(const InstanceOptions& options);
 
-struct DeadLetterQuery : ClientOptions {
+struct DeadLetterSelection {
   std::string saga;
   std::string key;
   std::string type;
   std::string code;
+
+  [[nodiscard]] bool isFiltered() const { return !(saga + key + type + code).empty(); }
+};
+
+struct DeadLetterQuery : ClientOptions, DeadLetterSelection {
   Paging paging;
 };
 Exit listDeadLetters(const DeadLetterQuery& options);
+Exit groupDeadLetters(const DeadLetterQuery& options);
 
-struct DeadLetterOptions : ClientOptions {
+/// A change by hand, to one thing or to all that a filter selects.
+struct ChangeOptions : ClientOptions {
+  std::string reason;
+  bool all = false;
+  bool dryRun = false;
+};
+
+struct DeadLetterOptions : ChangeOptions, DeadLetterSelection {
   std::string id;
   std::optional<std::string> data;  ///< Replaces the message's data on replay.
 };
 Exit showDeadLetter(const DeadLetterOptions& options);
 Exit replayDeadLetter(const DeadLetterOptions& options);
 Exit discardDeadLetter(const DeadLetterOptions& options);
+
+struct RepairOptions : ChangeOptions, InstanceSelection {
+  std::string action;
+  std::string key;
+  std::string revision;
+  std::string to;
+  std::optional<std::string> data;
+  bool force = false;
+  bool noScrub = false;
+};
+Exit repair(const RepairOptions& options);
+Exit scrub(const ClientOptions& options);
+
+struct AuditOptions : ClientOptions {
+  std::string format = "jsonl";
+  std::string after;
+};
+Exit exportAudit(const AuditOptions& options);
+
+struct BackupOptions : ClientOptions {
+  std::string file;
+};
+Exit backup(const BackupOptions& options);
 
 }  // namespace skald::cli

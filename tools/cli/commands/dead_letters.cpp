@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "tools/cli/commands/commands.hpp"
-#include "tools/cli/support/api.hpp"
+#include "tools/cli/support/bulk.hpp"
 
 namespace skald::cli {
 namespace {
@@ -36,21 +36,58 @@ void printDeadLetter(const Json& letter) {
 
   Columns attempts{{"ATTEMPT", "TIME", "ERROR"}};
   for (const Json& one : letter["attempts"].children) {
-    attempts.add({{one["number"].text}, timeCell(one["time"]), {one["error"].text}});
+    attempts.add({{one["attempt"].text}, timeCell(one["time"]), {one["error"].text}});
   }
   attempts.printUnder("Attempts");
+}
+
+std::vector<Cell> groupRow(const Json& group) {
+  return {{group["count"].text, Tone::Strong},
+          {group["saga"].text},
+          {group["type"].text},
+          timeCell(group["first"]),
+          timeCell(group["last"]),
+          {describeError(group["error"])}};
+}
+
+std::string filtered(std::string target, const DeadLetterSelection& selection) {
+  addParameter(target, "saga", selection.saga);
+  addParameter(target, "key", selection.key);
+  addParameter(target, "type", selection.type);
+  addParameter(target, "code", selection.code);
+  return target;
+}
+
+bool namesLettersClearly(const DeadLetterOptions& options) {
+  if (!isSelectionClear(options, "an ID", !options.id.empty(), options.isFiltered())) return false;
+  if (!options.id.empty() || options.dryRun || !options.reason.empty()) return true;
+  printError("--reason is required with filters or --all");
+  return false;
+}
+
+Exit changeLetters(const DeadLetterOptions& options, const std::string& path) {
+  Api api{options};
+  const std::string body = fmt::format("{{{}}}", changeFields(options));
+  return exitOf(changeInBulk(api, options, filtered(path, options), body, "dead letter").refused == 0);
 }
 
 }  // namespace
 
 Exit listDeadLetters(const DeadLetterQuery& options) {
-  std::string target = "/v1/dead-letters";
-  addParameter(target, "saga", options.saga);
-  addParameter(target, "key", options.key);
-  addParameter(target, "type", options.type);
-  addParameter(target, "code", options.code);
-  Api{options}.printList(target, options.paging,
+  Api{options}.printList(filtered("/v1/dead-letters", options), options.paging,
                          {{"ID", "TIME", "TYPE", "SAGA", "KEY", "ERROR"}, deadLetterRow, "No dead letters."});
+  return Exit::Success;
+}
+
+Exit groupDeadLetters(const DeadLetterQuery& options) {
+  const Json groups = Api{options}.get(filtered("/v1/dead-letter-groups", options));
+  Columns columns{{"COUNT", "SAGA", "TYPE", "FIRST", "LAST", "LATEST ERROR"}};
+  for (const Json& group : groups["items"].children) columns.add(groupRow(group));
+  if (options.json || columns.empty()) {
+    printDocument(options.json ? groups.dump() : "No dead letters.");
+  } else {
+    columns.print();
+  }
   return Exit::Success;
 }
 
@@ -65,14 +102,22 @@ Exit showDeadLetter(const DeadLetterOptions& options) {
 }
 
 Exit replayDeadLetter(const DeadLetterOptions& options) {
-  client::Request request{.method = "POST", .target = deadLetterPath(options.id) + "/replay"};
-  if (options.data) request.body = fmt::format(R"({{"data":{}}})", messageData(*options.data));
+  if (!namesLettersClearly(options)) return Exit::BadUsage;
+  if (options.id.empty()) return changeLetters(options, "/v1/dead-letter-replays");
+  const std::string data = options.data ? R"(,"data":)" + messageData(*options.data) : "";
+  const client::Request request{.method = "POST",
+                                .target = deadLetterPath(options.id) + "/replay",
+                                .body = fmt::format("{{{}{}}}", changeFields(options), data)};
   Api api{options};
   return api.printReceipt(api.ask(request).body);
 }
 
 Exit discardDeadLetter(const DeadLetterOptions& options) {
-  Api{options}.ask({.method = "DELETE", .target = deadLetterPath(options.id)});
+  if (!namesLettersClearly(options)) return Exit::BadUsage;
+  if (options.id.empty()) return changeLetters(options, "/v1/dead-letter-discards");
+  std::string target = deadLetterPath(options.id);
+  addParameter(target, "reason", options.reason);
+  Api{options}.ask({.method = "DELETE", .target = target});
   printDocument(options.json ? fmt::format(R"({{"discarded":{}}})", jsonString(options.id))
                              : "Discarded " + printable(options.id));
   return Exit::Success;

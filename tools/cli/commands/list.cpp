@@ -25,19 +25,22 @@ std::vector<Cell> instanceRow(const Json& instance) {
 
 Exit list(const ListOptions& options) {
   Api api{options};
-  if (options.saga.empty()) {
+  if (options.saga.empty() && !options.isFiltered()) {
     api.printList("/v1/definitions", {.all = true},
                   {{"SAGA", "VERSION", "KEY", "SERVICES"}, definitionRow, "No sagas."});
     return Exit::Success;
   }
-  std::string target = instancesPath(options.saga);
-  addParameter(target, "state", options.state);
-  addParameter(target, "status", options.status);
-  if (const std::size_t equals = options.where.find('='); equals != std::string::npos) {
-    addParameter(target, "data." + options.where.substr(0, equals), options.where.substr(equals + 1));
-  }
-  api.printList(target, options.paging,
-                {{"KEY", "STATE", "STATUS", "VERSION", "STARTED", "UPDATED"}, instanceRow, "No instances."});
+  std::string target = "/v1/instances";
+  addSelection(target, options);
+  const auto row = [&](const Json& instance) {
+    std::vector<Cell> cells = instanceRow(instance);
+    cells.insert(cells.begin(), {options.saga.empty() ? instance["saga"].text : ""});
+    cells.push_back(options.olderThan.empty() ? Cell{} : timeCell(instance["enteredAt"]));
+    return cells;
+  };
+  api.printList(
+      target, options.paging,
+      {{"SAGA", "KEY", "STATE", "STATUS", "VERSION", "STARTED", "UPDATED", "IN STATE SINCE"}, row, "No instances."});
   return Exit::Success;
 }
 

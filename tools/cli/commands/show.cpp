@@ -13,6 +13,7 @@ void printSummary(const Json& instance) {
   add("state", {instance["state"].text});
   add("status", statusCell(instance["status"]));
   if (!instance["stuck"].isNull()) add("stuck on", {describeError(instance["stuck"])});
+  if (!instance["erased"].isNull()) add("data", {"erased"});
   add("version", {instance["version"].text});
   add("revision", {instance["revision"].text});
   add("started", timeCell(instance["startedAt"]));
@@ -54,10 +55,12 @@ Exit show(const InstanceOptions& options) {
     return Exit::Success;
   }
   printSummary(instance);
-  fieldColumns(instance["data"]).printUnder("Data");
+  if (instance["erased"].isNull()) fieldColumns(instance["data"]).printUnder("Data");
   printSection("Open calls", instance["calls"],
                {"COMMAND", "SERVICE", "ID", "DELIVERY", "ATTEMPT", "NEXT TRY", "LAST ERROR"}, callRow);
   printSection("Undos", instance["undos"], {"COMMAND", "STATUS", "UNDOES"}, undoRow);
+  printSection("Undone, but never answered", instance["unanswered"], {"COMMAND", "SERVICE", "ID", "", "", "", ""},
+               callRow);
   printSection("Timers", instance["timers"], {"STATE", "KIND", "DUE"}, timerRow);
   printSection("Deadlines", instance["deadlines"], {"NAME", "STATUS", "DUE"}, deadlineRow);
   return Exit::Success;

@@ -20,36 +20,59 @@ void addParameter(std::string& target, std::string_view name, std::string_view v
   target += fmt::format("{}{}={}", separator, client::escape(name), client::escape(value));
 }
 
+void addSelection(std::string& target, const InstanceSelection& selection) {
+  addParameter(target, "saga", selection.saga);
+  addParameter(target, "state", selection.state);
+  addParameter(target, "status", selection.status);
+  addParameter(target, "only", selection.only);
+  addParameter(target, "olderThan", selection.olderThan);
+  if (const std::size_t equals = selection.where.find('='); equals != std::string::npos) {
+    addParameter(target, "data." + selection.where.substr(0, equals), selection.where.substr(equals + 1));
+  }
+}
+
 std::string instancesPath(std::string_view saga) { return fmt::format("/v1/sagas/{}/instances", client::escape(saga)); }
 
 std::string instancePath(const InstanceOptions& instance) {
   return fmt::format("{}/{}", instancesPath(instance.saga), client::escape(instance.key));
 }
 
-Answer Api::ask(const client::Request& request) {
-  const auto response = http_.send(request);
+Answer Api::ask(const client::Request& request) { return interpret(exchange(request)); }
+
+std::string Api::download(const std::string& target) {
+  client::Response response = exchange({.target = target});
+  return response.status == 200 ? std::move(response.body) : interpret(response).body.dump();
+}
+
+client::Response Api::exchange(const client::Request& request) {
+  auto response = http_.send(request);
   if (!response) {
     Problem problem = response.problem();
     if (problem.code == "no_server") problem.message += ". Start one with `skald run`, or name another with --server";
     throw Refused{problem};
   }
-  if (response->status == 204) return {response->status};
-  if (auto body = Json::parse(response->body)) {
-    if (response->status < 300 || !(*body)["outcome"].isNull()) return {response->status, std::move(*body)};
+  return std::move(*response);
+}
+
+Answer Api::interpret(const client::Response& response) const {
+  if (response.status == 204) return {response.status};
+  if (auto body = Json::parse(response.body)) {
+    if (response.status < 300 || !(*body)["outcome"].isNull()) return {response.status, std::move(*body)};
     if (!(*body)["code"].isNull()) throw Refused{{(*body)["code"].text, (*body)["detail"].text}};
   }
   throw Refused{{"not_skald", fmt::format("the answer from {} (HTTP {}) is not that of a Skald server", options_.server,
-                                          response->status)}};
+                                          response.status)}};
 }
 
-Json Api::forEachItem(const std::string& target, const Paging& paging, const std::function<void(const Json&)>& visit) {
+Json Api::forEachItem(const std::string& target, const Paging& paging, const std::function<void(const Json&)>& visit,
+                      const std::string& body) {
   Json next{.kind = Json::Kind::String, .text = paging.after};
   for (std::size_t seen = 0; !next.isNull() && (paging.all || seen < paging.limit);) {
     std::string pageTarget = target;
     const std::size_t wanted = paging.all ? itemsPerPage : std::min(itemsPerPage, paging.limit - seen);
     addParameter(pageTarget, "limit", std::to_string(wanted));
     addParameter(pageTarget, "after", next.text);
-    const Json page = get(pageTarget);
+    const Json page = ask({.method = body.empty() ? "GET" : "POST", .target = pageTarget, .body = body}).body;
     for (const Json& item : page["items"].children) visit(item);
     seen += page["items"].children.size();
     next = page["next"];

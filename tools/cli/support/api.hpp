@@ -14,6 +14,7 @@ namespace skald::cli {
 
 /// Adds `name=value` to the query of a target, unless the value is empty.
 void addParameter(std::string& target, std::string_view name, std::string_view value);
+void addSelection(std::string& target, const InstanceSelection& selection);
 [[nodiscard]] std::string instancesPath(std::string_view saga);
 [[nodiscard]] std::string instancePath(const InstanceOptions& instance);
 
@@ -42,10 +43,15 @@ class Api {
   void printList(const std::string& target, const Paging& paging, const Listing& listing);
   /// Prints what became of one message.
   [[nodiscard]] Exit printReceipt(const Json& receipt) const;
+  /// Returns the cursor of what is left, or null. With a body, each page is a POST.
+  Json forEachItem(const std::string& target, const Paging& paging, const std::function<void(const Json&)>& visit,
+                   const std::string& body = {});
+  /// An answer that is not JSON.
+  std::string download(const std::string& target);
 
  private:
-  /// Returns the cursor of what is left, or null.
-  Json forEachItem(const std::string& target, const Paging& paging, const std::function<void(const Json&)>& visit);
+  client::Response exchange(const client::Request& request);
+  [[nodiscard]] Answer interpret(const client::Response& response) const;
 
   client::HttpClient http_;
   ClientOptions options_;

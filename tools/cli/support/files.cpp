@@ -57,6 +57,29 @@ bool InputFile::readMore(std::string& out) {
   return count > 0;
 }
 
+NewPrivateFile::NewPrivateFile(std::string path) : path_{std::move(path)}, draft_{path_ + ".XXXXXX"} {
+  if (::access(path_.c_str(), F_OK) == 0) throw fileRefusal("write", path_, EEXIST);
+  descriptor_ = ::mkstemp(draft_.data());
+  if (descriptor_ < 0) throw fileRefusal("write", path_);
+}
+
+NewPrivateFile::~NewPrivateFile() {
+  ::close(descriptor_);
+  std::remove(draft_.c_str());
+}
+
+void NewPrivateFile::append(std::string_view bytes) {
+  while (!bytes.empty()) {
+    const auto count = ::write(descriptor_, bytes.data(), bytes.size());
+    if (count < 0) throw fileRefusal("write", path_);
+    bytes.remove_prefix(static_cast<std::size_t>(count));
+  }
+}
+
+void NewPrivateFile::finish() {
+  if (::fsync(descriptor_) != 0 || std::rename(draft_.c_str(), path_.c_str()) != 0) throw fileRefusal("write", path_);
+}
+
 std::string readFile(const std::string& path, std::size_t maxBytes) {
   InputFile file{path};
   std::string bytes;

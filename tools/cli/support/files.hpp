@@ -29,6 +29,23 @@ class InputFile {
   int descriptor_;
 };
 
+/// A file for its owner alone, which appears whole in `finish` or not at all. It never replaces another.
+class NewPrivateFile {
+ public:
+  explicit NewPrivateFile(std::string path);
+  NewPrivateFile(const NewPrivateFile&) = delete;
+  NewPrivateFile& operator=(const NewPrivateFile&) = delete;
+  ~NewPrivateFile();
+
+  void append(std::string_view bytes);
+  void finish();
+
+ private:
+  std::string path_;
+  std::string draft_;
+  int descriptor_ = -1;
+};
+
 [[nodiscard]] std::string readFile(const std::string& path, std::size_t maxBytes);
 
 /// Afterwards the file holds all of `bytes` or is as it was, even if the machine stops.

@@ -1,0 +1,132 @@
+#include "runtime/server/api/instance_query.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "runtime/core/value_text.hpp"
+#include "runtime/server/api/bodies.hpp"
+
+namespace skald::server {
+namespace {
+
+[[noreturn]] void refuseQuery(std::string message) { throw Refused{{"invalid_query", std::move(message)}}; }
+
+const Versions& sagaNamed(const Catalog& catalog, const std::string& name) {
+  if (const Versions* saga = catalog.saga(name)) return *saga;
+  std::vector<std::string_view> hosted;
+  for (const auto& entry : catalog.sagas()) hosted.emplace_back(entry.first);
+  throw Refused{{"unknown_saga", fmt::format("there is no saga `{}`; there are: {}", name, fmt::join(hosted, ", "))}};
+}
+
+/// The states, of any version, that are `wanted` or inside one that is.
+std::vector<std::string> statesWithin(const Versions& saga, const auto& wanted) {
+  std::set<std::string> names;
+  for (const ProgramPointer& program : saga.programs) {
+    for (const State& state : program->states) {
+      StateId outer = program->states.idOf(state);
+      while (outer != rootState && !wanted(program->states[outer])) outer = program->states[outer].parent;
+      if (outer != rootState) names.insert(state.name);
+    }
+  }
+  return {names.begin(), names.end()};
+}
+
+std::vector<std::string> statesNamed(const Versions& saga, const std::string& name) {
+  std::vector<std::string> states = statesWithin(saga, [&](const State& state) { return state.name == name; });
+  if (states.empty()) {
+    states = statesWithin(saga, [&](const State& state) { return foldName(state.name) == foldName(name); });
+  }
+  if (!states.empty()) return states;
+  refuseQuery(fmt::format("{} has no `state` {}; it has: {}", saga.current().saga, name,
+                          fmt::join(statesWithin(saga, [](const State&) { return true; }), ", ")));
+}
+
+Status statusNamed(const std::string& name) {
+  const std::optional<Status> status = parseStatus(foldName(name));
+  if (status && status != Status::Absent) return *status;
+  refuseQuery("`status` must be running, compensating, stuck, paused, succeeded or failed");
+}
+
+std::optional<IndexKey> indexKeyOf(const Versions& saga, std::string_view parameter, const std::string& text) {
+  if (parameter.starts_with("data.")) parameter.remove_prefix(5);
+  for (std::size_t left = saga.programs.size(); left > 0; --left) {
+    const Program& program = *saga.programs[left - 1];
+    for (const Slot& slot : program.slots) {
+      if (slot.lookup == Lookup::None || foldName(slot.name) != foldName(parameter)) continue;
+      const std::optional<Value> value = parseKey(program, slot.type, text);
+      if (!value) refuseQuery(fmt::format("`{}` must be of type {}", slot.name, program.types[slot.type].name));
+      return IndexKey{program.saga, slot.name, keyText(program, slot.type, *value)};
+    }
+  }
+  return std::nullopt;
+}
+
+void narrowToKind(InstanceFilter& filter, const std::string& kind) {
+  if (kind == "manual") {
+    filter.flags |= flag::manual;
+  } else if (kind == "breached") {
+    filter.flags |= flag::breached;
+  } else if (kind == "unanswered") {
+    filter.flags |= flag::unanswered;
+  } else if (kind == "unfinished") {
+    filter.liveOnly = true;
+  } else {
+    refuseQuery("`only` must be manual, breached, unanswered or unfinished");
+  }
+}
+
+/// The flags and `live` add no condition here, but let the store use its indexes.
+void narrowToStatus(InstanceFilter& filter, Status status) {
+  filter.status = status;
+  filter.liveOnly = filter.liveOnly || isLive(status);
+  if (status == Status::Stuck) filter.flags |= flag::stuck;
+  if (status == Status::Paused) filter.flags |= flag::paused;
+}
+
+void narrowToData(InstanceFilter& filter, const Versions* saga, const std::string& name, const std::string& value) {
+  if (saga == nullptr) refuseQuery(fmt::format("`{}` is not a parameter here, or needs `saga`", name));
+  if (name == "state") {
+    filter.states = statesNamed(*saga, value);
+    return;
+  }
+  if (filter.indexed) refuseQuery("a list can be filtered by one field of the data at a time");
+  filter.indexed = indexKeyOf(*saga, name, value);
+  if (filter.indexed) return;
+  refuseQuery(
+      fmt::format("`{}` is not state, status, only, olderThan, limit, after, or an `indexed` or `unique` field of {}",
+                  name, filter.saga));
+}
+
+}  // namespace
+
+PageSource<InstanceRow> InstanceQuery::source(Store& store) const {
+  return [&store, wanted = filter](PageRequest request, Callback<Page<InstanceRow>> done) {
+    store.instances(wanted, std::move(request), std::move(done));
+  };
+}
+
+InstanceQuery instanceQueryOf(const Routed& routed) {
+  const bool isInPath = !routed.arguments.empty();
+  const std::string sagaName = isInPath ? routed.arguments.front() : routed.target.parameter("saga");
+  const Versions* saga =
+      sagaName.empty() && !isInPath ? nullptr : &sagaNamed(*routed.host.engine().catalog(), sagaName);
+  InstanceFilter filter{.saga = saga != nullptr ? saga->current().saga : std::string{}};
+  std::vector<std::string_view> parameters;
+  for (const auto& [name, value] : routed.target.query) {
+    parameters.emplace_back(name);
+    if (name == "status") {
+      narrowToStatus(filter, statusNamed(value));
+    } else if (name == "only") {
+      narrowToKind(filter, foldName(value));
+    } else if (name == "olderThan") {
+      filter.restingSince = systemTime() - durationOf(name, value, "invalid_query");
+    } else if (name != "limit" && name != "after" && (name != "saga" || isInPath)) {
+      narrowToData(filter, saga, name, value);
+    }
+  }
+  return {std::move(filter), routed.page(parameters)};
+}
+
+}  // namespace skald::server

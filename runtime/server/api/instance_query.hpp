@@ -1,0 +1,18 @@
+#pragma once
+
+#include "runtime/server/api/paging.hpp"
+#include "runtime/server/api/routes.hpp"
+
+namespace skald::server {
+
+struct InstanceQuery {
+  InstanceFilter filter;
+  PageRequest page;
+
+  [[nodiscard]] PageSource<InstanceRow> source(Store& store) const;
+};
+
+/// From the parameters, and the saga in the path if there is one. Throws `Refused`.
+[[nodiscard]] InstanceQuery instanceQueryOf(const Routed& routed);
+
+}  // namespace skald::server

@@ -123,6 +123,7 @@ struct Erasure {
   event.data = "{}";
   event.headers = {{"erased", "true"}};
   event.conversationId.clear();
+  event.tracestate.clear();
   return event;
 }
 

@@ -89,6 +89,10 @@ TEST_CASE("the database itself refuses to change the audit") {
   store.close();
   CHECK_THROWS_WITH(executeOn(store.folder() / "skald.db", "DELETE FROM audit"), "the audit is append-only");
   CHECK_THROWS_WITH(executeOn(store.folder() / "skald.db", "UPDATE audit SET record = ''"), "the audit is append-only");
+  for (const char* sql : {"INSERT OR REPLACE INTO audit VALUES (1, 0, 1, '')",
+                          "INSERT INTO audit(id) VALUES (1) ON CONFLICT DO UPDATE SET record = ''"}) {
+    CHECK_THROWS_WITH(executeOn(store.folder() / "skald.db", sql), "the audit is append-only");
+  }
 }
 
 TEST_CASE("a write that the disk refuses is a problem that passes") {

@@ -57,6 +57,8 @@ void eraseData(Turn& turn) {
   instance.erased = true;
   instance.data.assign(instance.data.size(), Value{});
   instance.conversationId.clear();
+  instance.lineage = {};
+  for (StartedDeadline& deadline : instance.deadlines) deadline.lineage = {};
   for (ActiveState& frame : instance.active) frame.joins.clear();
   instance.timers.clear();
   instance.deferred = {};

@@ -12,8 +12,8 @@ Result<std::vector<const HostedSaga*>> HostedSagas::of(const model::File& file) 
       compiler::Plan plan = compiler::planSaga(compilation_, compilation_.model.sagas[id]);
       Result<Program> program = compiler::emitBytecode(compilation_, plan);
       if (!program) return program.problem();
-      if (options_.restartAlways) program = decodePrograms(encodePrograms({&*program, 1})).value().front();
-      if (options_.substitute) options_.substitute(*program);
+      if (viaBytecodeFile_) program = decodePrograms(encodePrograms({&*program, 1})).value().front();
+      if (substitute_) substitute_(*program);
       sagas_.emplace(id, HostedSaga{id, std::move(plan), std::make_shared<const Program>(std::move(*program))});
     }
     seen.push_back(&sagas_.at(id));

@@ -1,11 +1,11 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <vector>
 
 #include "compiler/lower/plan.hpp"
 #include "runtime/core/versions.hpp"
-#include "tools/scenario/scenario.hpp"
 
 namespace skald::scenario {
 
@@ -21,15 +21,17 @@ struct HostedSaga {
 /// Lowers each saga once, however many files see it.
 class HostedSagas {
  public:
-  HostedSagas(const compiler::Compilation& compilation, const Options& options)
-      : compilation_{compilation}, options_{options} {}
+  HostedSagas(const compiler::Compilation& compilation, bool viaBytecodeFile,
+              std::function<void(Program&)> substitute = {})
+      : compilation_{compilation}, viaBytecodeFile_{viaBytecodeFile}, substitute_{std::move(substitute)} {}
 
   /// They live as long as this does.
   [[nodiscard]] Result<std::vector<const HostedSaga*>> of(const model::File& file);
 
  private:
   const compiler::Compilation& compilation_;
-  const Options& options_;
+  bool viaBytecodeFile_;
+  std::function<void(Program&)> substitute_;
   std::map<model::SagaId, HostedSaga> sagas_;
 };
 

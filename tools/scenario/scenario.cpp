@@ -37,7 +37,7 @@ Result<Report> runTests(const compiler::Compilation& compilation, const Options&
   std::map<compiler::FileId, std::vector<const model::Test*>> testsByFile;
   for (const model::Test& test : compilation.model.tests) testsByFile[test.span.file].push_back(&test);
 
-  HostedSagas hosted{compilation, options};
+  HostedSagas hosted{compilation, options.restartAlways, options.substitute};
   Coverage coverage{compilation};
   for (const model::File& file : compilation.model.files) {
     const std::vector<const model::Test*>& tests = testsByFile[file.source];

@@ -19,12 +19,17 @@ find_package(OpenSSL REQUIRED)
 skald_library(skald_transport transport PUBLIC skald_core PRIVATE Boost::url OpenSSL::SSL Threads::Threads)
 
 find_package(tomlplusplus REQUIRED)
-skald_library(skald_config config PUBLIC skald_transport PRIVATE tomlplusplus::tomlplusplus)
+skald_library(skald_config config PUBLIC skald_transport PRIVATE OpenSSL::Crypto tomlplusplus::tomlplusplus)
 
 find_package(nlohmann_json REQUIRED)
 skald_library(skald_server server
   PUBLIC skald_config skald_host
   PRIVATE Boost::url simdjson::simdjson nlohmann_json::nlohmann_json Threads::Threads)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS server/api/openapi.json)
+file(READ server/api/openapi.json openapi)
+configure_file(server/api/openapi.cpp.in openapi.cpp @ONLY)
+target_sources(skald_server PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/openapi.cpp)
+set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/openapi.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 skald_library(skald_native native PUBLIC skald_core)
 target_compile_features(skald_native PUBLIC cxx_std_20)

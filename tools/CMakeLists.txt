@@ -1,6 +1,6 @@
 find_package(Boost 1.81 REQUIRED COMPONENTS url)
 
-skald_library(skald_client client PUBLIC fmt::fmt PRIVATE Boost::url Threads::Threads)
+skald_library(skald_client client PUBLIC fmt::fmt PRIVATE skald_transport Boost::url Threads::Threads)
 
 find_package(nlohmann_json REQUIRED)
 find_package(pugixml REQUIRED)

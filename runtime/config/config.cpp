@@ -1,5 +1,6 @@
 #include "runtime/config/config.hpp"
 
+#include "runtime/config/access_sections.hpp"
 #include "runtime/config/delivery_sections.hpp"
 #include "runtime/config/section.hpp"
 
@@ -28,11 +29,17 @@ Config readConfig(const Section& root) {
       "retention",
       "services",
       "subscribers",
+      "tokens",
+      "tls",
+      "log",
+      "otlp",
   });
   Config config;
   for (const Section& section : root.sections("services")) config.services.push_back(readService(section));
   for (const Section& section : root.sections("subscribers")) config.subscribers.push_back(readSubscriber(section));
   if (const auto section = root.section("retention")) config.retention = readRetention(*section);
+  readAccess(root, config);
+  readTelemetry(root, config);
   return config;
 }
 

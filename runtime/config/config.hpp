@@ -6,9 +6,11 @@
 #include <vector>
 
 #include "runtime/config/secret.hpp"
+#include "runtime/config/token.hpp"
 #include "runtime/core/result.hpp"
 #include "runtime/engine/service_limits.hpp"
 #include "runtime/host/retention.hpp"
+#include "runtime/host/log.hpp"
 #include "runtime/transport/http/endpoint.hpp"
 
 namespace skald {
@@ -36,11 +38,27 @@ struct SubscriberConfig {
   bool fromStart = false;           // a new subscriber also gets the events that are stored already
 };
 
+struct TlsConfig {
+  std::filesystem::path certificate;
+  std::filesystem::path key;
+  bool proxy = false;  // something in front ends TLS, so there are no files
+};
+
+struct OtlpConfig {
+  HttpEndpoint endpoint;
+  std::string serviceName = "skald";
+  Duration interval = std::chrono::seconds{1};  // the longest that a span waits for its batch
+};
+
 /// What `skald run --config` reads. The defaults are those of a server without the file.
 struct Config {
   std::vector<ServiceConfig> services;
   std::vector<SubscriberConfig> subscribers;
   Retention retention;
+  std::vector<TokenConfig> tokens;
+  std::optional<TlsConfig> tls;
+  LogOptions log;
+  std::optional<OtlpConfig> otlp;
 };
 
 /// The problem is `invalid_config`, and names the file and the line.

@@ -92,6 +92,7 @@ std::vector<std::string> Section::keys() const {
 
 bool Section::has(std::string_view key) const { return table_->entries->contains(key); }
 bool Section::isFalse(std::string_view key) const { return (*table_->entries)[key].value_exact<bool>() == false; }
+bool Section::isText(std::string_view key) const { return (*table_->entries)[key].is_string(); }
 bool Section::isInteger(std::string_view key) const { return (*table_->entries)[key].is_integer(); }
 
 std::optional<Section> Section::section(std::string_view key) const {

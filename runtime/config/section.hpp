@@ -34,6 +34,7 @@ class Section {
   [[nodiscard]] std::vector<std::string> keys() const;
   [[nodiscard]] bool has(std::string_view key) const;
   [[nodiscard]] bool isFalse(std::string_view key) const;
+  [[nodiscard]] bool isText(std::string_view key) const;
   [[nodiscard]] bool isInteger(std::string_view key) const;
 
   [[nodiscard]] std::optional<Section> section(std::string_view key) const;

@@ -1,5 +1,6 @@
 #include "runtime/server/serve.hpp"
 
+#include <fmt/format.h>
 #include <sys/resource.h>
 
 #include <boost/asio/io_context.hpp>
@@ -12,6 +13,7 @@
 #include "runtime/host/housekeeper.hpp"
 #include "runtime/server/api/api.hpp"
 #include "runtime/server/http/http_server.hpp"
+#include "runtime/server/telemetry/span_exporter.hpp"
 
 namespace skald::server {
 namespace {
@@ -29,14 +31,39 @@ HttpLimits limitsOfThisProcess() {
   return limits;
 }
 
+HttpSecurity securityOf(const Config& config) {
+  HttpSecurity security{.loopbackOnly = objectionToOtherAddresses(config)};
+  if (config.tls && !config.tls->proxy)
+    security.tls = TlsContext::forServer(config.tls->certificate, config.tls->key).value();
+  return security;
+}
+
+/// It is no mistake if a later deployment brings the service.
+void warnOfUnknownServices(const Config& config, const Catalog& catalog, Log& log) {
+  for (const TokenConfig& token : config.tokens) {
+    for (const std::string& service : token.services.value_or(std::vector<std::string>{})) {
+      if (std::ranges::count(catalog.services(), service) > 0) continue;
+      log.write(LogLevel::Warning, "a token names a service that no saga calls",
+                {{"place", token.place},
+                 {"service", service},
+                 {"known", fmt::to_string(fmt::join(catalog.services(), ", "))}});
+    }
+  }
+}
+
 class ServerProcess {
  public:
   /// Binds first, so that a bad address leaves no data folder behind. Throws `Refused`.
   explicit ServerProcess(const ServeOptions& options)
-      : http_{HttpServer::listen(context_, options.listen, limitsOfThisProcess()).value()},
+      : config_{options.config},
+        security_{securityOf(config_)},
+        http_{HttpServer::listen(context_, options.listen, limitsOfThisProcess(), security_).value()},
         host_{EngineHost::open(context_, options.data).value()},
         housekeeper_{context_, *host_, options.config.retention},
-        api_{*host_} {}
+        api_{*host_, config_} {
+    host_->monitor().log().configure(config_.log);
+    if (config_.otlp) spans_.emplace(context_, host_->monitor(), *config_.otlp);
+  }
 
   Result<> run(std::vector<ProgramPointer> programs) {
     Result<> outcome;
@@ -44,9 +71,11 @@ class ServerProcess {
       outcome = std::move(started);
       if (outcome) outcome = housekeeper_.start();
       if (!outcome) return context_.stop();
+      warnOfUnknownServices(config_, *host_->engine().catalog(), host_->monitor().log());
       http_->start(api_);
       signals_.async_wait([this](boost::system::error_code, int) { shutDown(); });
-      std::cout << "Listening on http://" << http_->address() << '\n' << std::flush;
+      std::cout << "Listening on " << (security_.tls ? "https://" : "http://") << http_->address() << '\n'
+                << std::flush;
     });
     context_.run();
     return outcome;
@@ -57,7 +86,7 @@ class ServerProcess {
     housekeeper_.stop();
     // Answers may need the engine, so it has to be idle after the last of them too.
     host_->engine().drain();
-    http_->stop([this] { host_->drain([this] { context_.stop(); }); });
+    http_->stop([this] { host_->drain([this] { finish(); }); });
     const auto giveUp = [this](boost::system::error_code, auto...) {
       host_->monitor().warn("stopping before every request is answered; nothing that was acknowledged is lost");
       context_.stop();
@@ -67,6 +96,13 @@ class ServerProcess {
     signals_.async_wait(giveUp);
   }
 
+  void finish() {
+    if (!spans_) return context_.stop();
+    spans_->flush([this] { context_.stop(); });
+  }
+
+  Config config_;
+  HttpSecurity security_;
   boost::asio::io_context context_{1};
   boost::asio::signal_set signals_{context_, SIGINT, SIGTERM};
   boost::asio::steady_timer grace_{context_};
@@ -74,6 +110,7 @@ class ServerProcess {
   std::unique_ptr<EngineHost> host_;
   Housekeeper housekeeper_;
   Api api_;
+  std::optional<SpanExporter> spans_;
 };
 
 }  // namespace

@@ -12,7 +12,7 @@ namespace skald::server {
 
 struct ServeOptions {
   std::filesystem::path data = "skald-data";
-  std::string listen = "127.0.0.1:7420";  // HOST:PORT on loopback; port 0 takes any free one
+  std::string listen = "127.0.0.1:7420";  // HOST:PORT; port 0 takes any free one
   std::vector<ProgramPointer> programs;   // hosted together with those that the data folder holds
   Config config;
 };
@@ -20,8 +20,8 @@ struct ServeOptions {
 /// Hosts the sagas on SQLite behind the HTTP API until SIGINT or SIGTERM, then shuts down cleanly. Once it is ready it
 /// prints one line to standard output, `Listening on http://127.0.0.1:7420`. Logs go to standard error.
 ///
-/// The problems: `invalid_listen_address`, `cannot_listen`, `data_in_use`, `invalid_store`, `store_unavailable`, and
-/// those of `Engine::start`.
+/// The problems: `invalid_listen_address`, `cannot_listen`, `invalid_tls`, `data_in_use`, `invalid_store`,
+/// `store_unavailable`, and those of `Engine::start`.
 [[nodiscard]] Result<> serve(ServeOptions options);
 
 }  // namespace skald::server

@@ -35,7 +35,7 @@ class EchoServer final : server::Application {
   }
 
  private:
-  std::optional<Problem> screen(const server::Request&) override { return std::nullopt; }
+  std::optional<Problem> screen(server::Request&) override { return std::nullopt; }
   void handle(server::Request& request, server::Exchange& exchange) override {
     if (request.target == "/hold") return held_.set_value();
     const server::Response response{.body = "<" + request.body + ">"};

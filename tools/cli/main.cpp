@@ -83,6 +83,12 @@ void addClientOptions(CLI::App& app, ClientOptions& options) {
       ->envname("SKALD_SERVER")
       ->type_name("URL")
       ->capture_default_str();
+  app.add_option("--token", options.token, "The access token; safer from SKALD_TOKEN")
+      ->envname("SKALD_TOKEN")
+      ->type_name("TOKEN");
+  app.add_option("--ca-file", options.caFile, "Trust these certificates for https; also from SKALD_CA_FILE")
+      ->envname("SKALD_CA_FILE")
+      ->type_name("FILE");
   app.add_flag("--json", options.json, "Print JSON");
 }
 
@@ -186,6 +192,7 @@ class CommandLine {
     addGraph();
     addCompile();
     addRun();
+    addToken();
     addSend();
     addList();
     addInstanceCommands();
@@ -328,6 +335,28 @@ class CommandLine {
         ->capture_default_str();
     app.add_option("--config", options.config, "A TOML file of settings")->check(notEmpty())->type_name("FILE");
     app.footer(examples({"skald run order.saga", "skald run order.skb --data /var/lib/skald --listen 127.0.0.1:8000"}));
+  }
+
+  void addToken() {
+    auto [app, options] = add(root_, "token", "Make an access token and its section for the configuration file", token);
+    addRequired(app, "NAME", options.name, "Who holds it: the actor in the audit trail");
+    const auto isRole = [](const std::string& text) {
+      return text == "send" || text == "work" || text == "read" || text == "operate";
+    };
+    app.add_option("--role", options.roles, "send, work, read or operate; may be repeated")
+        ->required()
+        ->allow_extra_args(false)
+        ->delimiter(',')
+        ->check(accepting(isRole, "send|work|read|operate"))
+        ->type_name("ROLE");
+    app.add_option("--service", options.services, "Whose calls a worker may take, or * for all; may be repeated")
+        ->allow_extra_args(false)
+        ->delimiter(',')
+        ->check(notEmpty())
+        ->type_name("NAME");
+    app.add_flag("--json", options.json, "Print the token and the section as JSON");
+    app.footer(examples({"skald token shop --role send,read >> skald.toml",
+                         "skald token payer --role work --service payments >> skald.toml"}));
   }
 
   void addSend() {

@@ -16,7 +16,7 @@ struct Request {
   std::string method = "GET";
   std::string target;  ///< A path and query, already escaped.
   std::string body;
-  Headers headers;  ///< A body is JSON unless `Content-Type` is set.
+  Headers headers;  ///< A body is JSON unless `Content-Type` is set. None may hold a line break.
   std::chrono::milliseconds timeout = std::chrono::minutes{2};
 };
 
@@ -29,12 +29,13 @@ struct Response {
 /// A blocking HTTP/1.1 client for one server and one thread. It connects on first use, keeps the connection, and never
 /// sends a request twice.
 ///
-/// Any HTTP status is a response. The problems are `bad_url`, `no_server` (nothing was sent) and `no_answer` (the
-/// request may have taken effect).
+/// Any HTTP status is a response. The problems are `bad_url`, `invalid_ca_file`, `no_server`, `tls_failed` (nothing was
+/// sent) and `no_answer` (the request may have taken effect).
 class HttpClient {
  public:
-  /// `http://host:port`, perhaps with a path that all targets follow, or just `host:port`.
-  explicit HttpClient(std::string url);
+  /// `http://host:port` or `https://host:port`, perhaps with a path that all targets follow, or just `host:port`.
+  /// The authorities in `caFile` are trusted in place of the system's.
+  explicit HttpClient(std::string url, std::string caFile = {});
   HttpClient(HttpClient&&) noexcept;
   HttpClient& operator=(HttpClient&&) noexcept;
   ~HttpClient();
@@ -49,6 +50,7 @@ class HttpClient {
   class Connection;
 
   std::string url_;
+  std::string caFile_;
   std::unique_ptr<Connection> connection_;
 };
 

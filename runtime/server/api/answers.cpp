@@ -10,6 +10,7 @@ unsigned statusOf(const Problem& problem) {
   static const std::map<std::string_view, unsigned> statuses{
       {"invalid_http", 400},         {"invalid_target", 400},    {"invalid_query", 400},
       {"invalid_cursor", 400},       {"invalid_json", 400},      {"too_deep", 400},
+      {"tls_required", 400},         {"unauthorized", 401},      {"forbidden", 403},
       {"foreign_host", 403},         {"foreign_origin", 403},    {"not_found", 404},
       {"unknown_saga", 404},         {"unknown_route", 404},     {"method_not_allowed", 405},
       {"request_timeout", 408},      {"stale_revision", 409},    {"not_allowed", 409},
@@ -36,6 +37,7 @@ Response problemResponse(const Problem& problem, unsigned status, const std::fun
       },
       status);
   response.contentType = "application/problem+json";
+  if (status == 401) response.headers = "WWW-Authenticate: Bearer realm=\"skald\"\r\n";
   if (status == 429 || status == 503) response.headers = "Retry-After: 1\r\n";
   return response;
 }

@@ -21,19 +21,34 @@ Response noRoute(const Request& request, const std::vector<std::string_view>& al
   return response;
 }
 
+bool isOpenToAnyone(const Request& request) {
+  const Result<Target> target = Target::parse(request.target);
+  return target && std::ranges::any_of(routeTable(), [&](const Route& route) {
+           return route.role == Role::Anyone && route.method == request.method && route.matches(target->segments);
+         });
+}
+
 }  // namespace
 
-// Any web page can make a browser send requests here, also under a name of its own that resolves to this machine.
-std::optional<Problem> Api::screen(const Request& request) {
-  if (!request.host.empty() && request.host != lastGoodHost_) {
-    if (!isLoopbackHost(request.host)) {
-      return Problem{"foreign_host", "the Host header must be localhost or a loopback address"};
-    }
-    lastGoodHost_ = request.host;
-  }
-  if (!request.origin.empty() && request.origin != "http://" + request.host) {
-    return Problem{"foreign_origin", "a web page of another origin may not use this server"};
-  }
+Api::Api(EngineHost& host, const Config& config) : host_{host}, streams_{host}, guard_{config} {
+  auto& routes = host.monitor().counters().routes;
+  for (const Route& route : routeTable())
+    routeCounters_.push_back(&routes[fmt::format("{} {}", route.method, route.path)]);
+  routeCounters_.push_back(&routes["none"]);
+}
+
+std::optional<Problem> Api::admit(Request& request) {
+  if (auto problem = guard_.screenBrowser(request)) return problem;
+  const Result<const Caller*> caller = guard_.identify(request);
+  if (!caller && !isOpenToAnyone(request)) return caller.problem();
+  request.notes.caller = caller ? *caller : &guard_.stranger();
+  request.notes.mayHaveBody = static_cast<bool>(caller);
+  return std::nullopt;
+}
+
+std::optional<Problem> Api::screen(Request& request) {
+  request.notes.began = std::chrono::steady_clock::now();
+  if (auto problem = admit(request)) return problem;
   if (!request.contentEncoding.empty() && foldName(request.contentEncoding) != "identity") {
     return Problem{"unsupported_encoding", "send the body without compression"};
   }
@@ -54,8 +69,10 @@ void Api::dispatch(Request& request, Exchange& exchange) {
   for (const Route& route : routeTable()) {
     if (!route.matches(target.segments)) continue;
     if (route.method == request.method) {
-      return route.handler(
-          {host_, streams_, request, target, route.argumentsIn(target.segments), exchange, anonymous_});
+      const Caller& caller = *request.notes.caller;
+      request.notes.route = &route;
+      if (const auto objection = caller.objectionTo(route.role)) throw Refused{*objection};
+      return route.handler({host_, streams_, request, target, route.argumentsIn(target.segments), exchange, caller});
     }
     allowed.push_back(route.method);
   }
@@ -66,6 +83,21 @@ Response Api::refusal(const Request& request, const Problem& problem) {
   // 429 tells a sender to slow down, but results are what relieves the load.
   const bool isWorker = request.target.starts_with("/v1/work");
   return problemResponse(problem, isWorker && problem.code == "overloaded" ? 503 : statusOf(problem));
+}
+
+// Neither the target nor a header is logged, as a token may have strayed into any of them.
+void Api::answered(const Request& request, unsigned status) {
+  const RequestNotes& notes = request.notes;
+  const bool isRouted = notes.route != nullptr;
+  Counters::OfRoute& counters =
+      *(isRouted ? routeCounters_[static_cast<std::size_t>(notes.route - routeTable().data())] : routeCounters_.back());
+  ++counters.statuses[status];
+  if (isRouted) counters.times.observe(std::chrono::floor<Duration>(std::chrono::steady_clock::now() - notes.began));
+  if (status != 401 && status != 403) return;
+  host_.monitor().log().writeSome(LogLevel::Warning, "request refused",
+                                  {{"status", status},
+                                   {"actor", notes.caller != nullptr ? notes.caller->actor : ""},
+                                   {"route", isRouted ? notes.route->path : ""}});
 }
 
 }  // namespace skald::server

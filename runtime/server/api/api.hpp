@@ -1,9 +1,9 @@
 #pragma once
 
-#include <string>
+#include <vector>
 
 #include "runtime/host/engine_host.hpp"
-#include "runtime/server/access/caller.hpp"
+#include "runtime/server/access/guard.hpp"
 #include "runtime/server/api/event_streams.hpp"
 #include "runtime/server/http/exchange.hpp"
 
@@ -12,19 +12,21 @@ namespace skald::server {
 /// The HTTP API: guards each request and hands it to its route.
 class Api final : public Application {
  public:
-  explicit Api(EngineHost& host) : host_{host}, streams_{host} {}
+  explicit Api(EngineHost& host, const Config& config = {});
 
-  [[nodiscard]] std::optional<Problem> screen(const Request& request) override;
+  [[nodiscard]] std::optional<Problem> screen(Request& request) override;
   void handle(Request& request, Exchange& exchange) override;
   [[nodiscard]] Response refusal(const Request& request, const Problem& problem) override;
+  void answered(const Request& request, unsigned status) override;
 
  private:
+  [[nodiscard]] std::optional<Problem> admit(Request& request);
   void dispatch(Request& request, Exchange& exchange);
 
   EngineHost& host_;
   EventStreams streams_;
-  const Caller anonymous_{"anonymous", {Role::Operate}};
-  std::string lastGoodHost_;
+  Guard guard_;
+  std::vector<Counters::OfRoute*> routeCounters_;  // in the order of the table, then for requests that found no route
 };
 
 }  // namespace skald::server

@@ -132,6 +132,8 @@ void readEnvelopeField(FieldReader& reader, std::string_view name, JsonInput& va
     message.conversationId = reader.text("conversationId", value);
   } else if (name == "traceparent") {
     message.traceparent = reader.text("traceparent", value);
+  } else if (name == "tracestate") {
+    message.tracestate = reader.text("tracestate", value);
   } else if (name == "replyto") {
     message.replyTo = reader.text("replyTo", value);
   } else if (name == "undoes") {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "runtime/core/limits.hpp"
 #include "runtime/server/api/answers.hpp"
 #include "runtime/server/api/bodies.hpp"
 #include "runtime/server/api/routes.hpp"
@@ -23,11 +24,11 @@ class Submission {
     for (std::size_t index = 0; index < items.size(); ++index) {
       Message& message = items[index].message;
       self->receipts_[index].id = message.id.empty() ? message.replyTo : message.id;
+      if (!items[index].problem) items[index].problem = routed.caller.sign(message, *host.engine().catalog());
       if (items[index].problem) {
         self->note(index, std::move(*items[index].problem));
         continue;
       }
-      message.actor = routed.caller.actor;
       host.engine().submit(
           std::move(message), wait, [self, index](Result<Receipt> result) { self->note(index, std::move(result)); },
           Misfit::Quarantine);
@@ -76,9 +77,14 @@ Wait waitOf(const Routed& routed) {
 }
 
 void fillFromHeaders(const Request& request, MessagesBody& body) {
+  const bool isTraced =
+      TraceParent::parse(request.traceparent).has_value() && request.traceparent.size() <= limits::keyBytes;
   for (std::size_t index = 0; index < body.items.size(); ++index) {
     Message& message = body.items[index].message;
-    if (message.traceparent.empty()) message.traceparent = request.traceparent;
+    if (isTraced && !TraceParent::parse(message.traceparent)) {
+      message.traceparent = request.traceparent;
+      message.tracestate = usableTraceState(request.tracestate);
+    }
     if (!message.id.empty() || request.idempotencyKey.empty()) continue;
     message.id = body.isBatch ? fmt::format("{}#{}", request.idempotencyKey, index) : request.idempotencyKey;
   }
@@ -92,7 +98,8 @@ Response batchResponse(const std::vector<Receipt>& receipts) {
 
 void submitOne(const Routed& routed, Incoming incoming, Wait wait) {
   if (incoming.problem) throw Refused{*incoming.problem};
-  incoming.message.actor = routed.caller.actor;
+  if (const auto objection = routed.caller.sign(incoming.message, *routed.host.engine().catalog()))
+    throw Refused{*objection};
   routed.host.engine().submit(
       std::move(incoming.message), wait,
       answering<Receipt>(routed.exchange, [&counters = routed.host.monitor().counters()](const Receipt& receipt) {
@@ -154,11 +161,15 @@ void postWork(const Routed& routed) {
   Engine& engine = routed.host.engine();
   WorkBody body = readWork(routed.request.body);
   resolveServices(*engine.catalog(), body.request.services);
+  for (const std::string& service : body.request.services) {
+    if (const auto objection = routed.caller.objectionToServing(service)) throw Refused{*objection};
+  }
 
   Handover handover;
   if (!body.extend.empty()) handover.expired.emplace();
   for (std::string& id : body.extend) {
-    if (!engine.extend(id, body.request.lease)) handover.expired->push_back(std::move(id));
+    if (!engine.extend(id, body.request.lease, routed.caller.authority.get()))
+      handover.expired->push_back(std::move(id));
   }
   Submission::start(routed, std::move(body.results), {},
                     [&engine, &exchange = routed.exchange, request = std::move(body.request),

@@ -34,6 +34,7 @@ const std::vector<Route>& routeTable() {
       {"GET", "/v1/definitions", Read, listDefinitions},
       {"GET", "/healthz", Anyone, getHealth},
       {"GET", "/metrics", Read, getMetrics},
+      {"GET", "/openapi.json", Read, getOpenApi},
   };
   return all;
 }

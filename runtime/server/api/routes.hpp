@@ -58,5 +58,6 @@ void deleteBackup(const Routed& routed);
 void listDefinitions(const Routed& routed);
 void getHealth(const Routed& routed);
 void getMetrics(const Routed& routed);
+void getOpenApi(const Routed& routed);
 
 }  // namespace skald::server

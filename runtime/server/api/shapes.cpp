@@ -73,6 +73,7 @@ void writeMessageFields(JsonWriter& json, const Message& message) {
   json.fieldIfAny("causationId", message.causationId);
   json.fieldIfAny("conversationId", message.conversationId);
   json.fieldIfAny("traceparent", message.traceparent);
+  json.fieldIfAny("tracestate", message.tracestate);
   json.fieldIfAny("replyTo", message.replyTo);
   json.fieldIfAny("undoes", message.undoes);
   if (message.headers.empty()) return;

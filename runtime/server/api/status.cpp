@@ -1,4 +1,5 @@
 #include "runtime/server/api/answers.hpp"
+#include "runtime/server/api/openapi.hpp"
 #include "runtime/server/api/routes.hpp"
 #include "runtime/server/api/shapes.hpp"
 #include "runtime/server/telemetry/metrics.hpp"
@@ -20,6 +21,8 @@ void getHealth(const Routed& routed) {
   const auto render = [](std::monostate) { return Response{.body = R"({"status":"ok"})"}; };
   routed.host.store().checkWritable(answering<std::monostate>(routed.exchange, render));
 }
+
+void getOpenApi(const Routed& routed) { routed.exchange.respond({.body = std::string{openApiDocument()}}); }
 
 void getMetrics(const Routed& routed) {
   routed.host.store().totals([&host = routed.host, &exchange = routed.exchange](const Result<Totals>& totals) {

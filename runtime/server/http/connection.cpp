@@ -24,7 +24,8 @@ void Connection::start() {
   if (socket_.non_blocking(true, error) || socket_.set_option(boost::asio::ip::tcp::no_delay{true}, error)) {
     return close();
   }
-  allow(commons_.limits.idleSeconds);
+  if (commons_.tls) tls_.emplace(*commons_.tls);
+  allow(tls_ ? commons_.limits.transferSeconds : commons_.limits.idleSeconds);
   read();
 }
 
@@ -40,14 +41,48 @@ void Connection::read() {
 void Connection::received(boost::system::error_code error, std::size_t size) {
   reading_ = false;
   if (!socket_.is_open()) return;
-  const bool hasPipelined = phase_ == Phase::Idle && !unparsed_.empty();
-  if (error == boost::asio::error::eof && (phase_ == Phase::Handling || phase_ == Phase::Sending || hasPipelined)) {
-    if (phase_ != Phase::Sending) allow(halfClosedSeconds);
-    return hangUp();
-  }
-  if (error) return close();
+  if (error) return inputEnded(error == boost::asio::error::eof);
+  if (keepAlive_ && tls_) return decrypt({input_.data(), size});
   if (keepAlive_) parse({input_.data(), size});
   read();
+}
+
+void Connection::inputEnded(bool cleanly) {
+  const bool hasPipelined = phase_ == Phase::Idle && !unparsed_.empty();
+  if (!cleanly || (phase_ != Phase::Handling && phase_ != Phase::Sending && !hasPipelined)) return close();
+  if (phase_ != Phase::Sending) allow(halfClosedSeconds);
+  hangUp();
+}
+
+void Connection::decrypt(std::string_view wire) {
+  constexpr char handshakeRecord = 0x16;
+  if (!std::exchange(hasSpoken_, true) && !wire.starts_with(handshakeRecord)) {
+    tls_.reset();
+    refuse({"tls_required", "this server speaks TLS, so its address starts with https://"});
+    return read();
+  }
+  std::string plain;
+  const TlsChannel::State state = tls_->receive(wire, plain);
+  if (phase_ == Phase::Idle) flush();  // its part of the handshake
+  if (state == TlsChannel::State::Failed) return close();
+  if (!plain.empty()) parse(plain);
+  state == TlsChannel::State::Closed ? inputEnded(true) : read();
+}
+
+void Connection::encryptOutput() {
+  const std::string plain = output_.substr(encrypted_);
+  output_.resize(encrypted_);
+  tls_->send(plain, output_);
+  encrypted_ = output_.size();
+}
+
+/// A client that has no room for the notice goes without.
+void Connection::endTls() {
+  if (!tls_ || !output_.empty()) return;
+  std::string notice;
+  tls_->close(notice);
+  boost::system::error_code ignored;
+  if (!notice.empty()) socket_.write_some(boost::asio::buffer(notice), ignored);
 }
 
 void Connection::parse(std::string_view input) {
@@ -99,6 +134,7 @@ bool Connection::parseStep(std::string_view& input) {
 std::optional<Problem> Connection::accountForBody() {
   const HttpLimits& limits = commons_.limits;
   const std::size_t size = parser_.request().body.size();
+  if (size > 0 && !parser_.request().notes.mayHaveBody) return Problem{"invalid_http", "this request takes no body"};
   // Progress earns time, but none can be saved up for a long stall.
   const std::uint64_t earned = size / limits.slowestBytesPerSecond - bodyBytes_ / limits.slowestBytesPerSecond;
   deadline_ = std::min(deadline_ + earned, commons_.second + limits.transferSeconds + 1);
@@ -123,6 +159,7 @@ void Connection::respond(const Response& response) {
 }
 
 void Connection::send(const Response& response) {
+  commons_.application->answered(parser_.request(), response.status);
   const RequestParser::Manner& manner = parser_.manner();
   const auto out = std::back_inserter(output_);
   fmt::format_to(out, FMT_COMPILE("HTTP/1.1 {} {}\r\n"), response.status, reasonPhrase(response.status));
@@ -144,6 +181,7 @@ void Connection::send(const Response& response) {
 
 void Connection::flush() {
   if (awaitingRoom_ || !socket_.is_open()) return;
+  if (tls_) encryptOutput();
   boost::system::error_code error;
   while (!error && written_ < output_.size()) {
     written_ += socket_.write_some(boost::asio::buffer(output_) + written_, error);
@@ -167,7 +205,7 @@ void Connection::flush() {
 
 void Connection::flushed() {
   commons_.unsentBytes -= std::exchange(unsentBytes_, 0);
-  written_ = 0;
+  written_ = encrypted_ = 0;
   output_.clear();
   if (output_.capacity() > keptOutputBytes) output_.shrink_to_fit();
   if (phase_ == Phase::Streaming) {
@@ -181,6 +219,7 @@ void Connection::flushed() {
 void Connection::awaitRequest() {
   if (commons_.stopping || (hungUp_ && (unparsed_.empty() || !keepAlive_))) return close();
   if (!keepAlive_) {
+    endTls();
     boost::system::error_code error;
     if (socket_.shutdown(Socket::shutdown_send, error)) return close();
     phase_ = Phase::Lingering;
@@ -198,6 +237,7 @@ void Connection::awaitRequest() {
 }
 
 void Connection::beginStream() {
+  commons_.application->answered(parser_.request(), 200);
   phase_ = Phase::Streaming;
   keepAlive_ = false;
   output_ += "HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\nCache-Control: no-store\r\n";
@@ -240,6 +280,7 @@ void Connection::hangUp() {
 
 void Connection::close() {
   const auto self = shared_from_this();
+  endTls();
   boost::system::error_code error;
   std::ignore = socket_.close(error);
   deadline_ = noDeadline;

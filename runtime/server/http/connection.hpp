@@ -8,6 +8,7 @@
 #include <string>
 
 #include "runtime/server/http/request_parser.hpp"
+#include "runtime/transport/tls/tls_channel.hpp"
 
 namespace skald::server {
 
@@ -17,6 +18,7 @@ class Connection;
 /// What the connections of one server have in common.
 struct Commons {
   HttpLimits limits;
+  std::optional<TlsContext> tls;
   Application* application = nullptr;
   std::function<void(Connection&)> release;  // it is closed, and owes no answer
   std::uint64_t second = 0;                  // a coarse clock, so that no request touches a timer
@@ -51,6 +53,10 @@ class Connection final : public Exchange, public std::enable_shared_from_this<Co
   [[nodiscard]] bool awaitsInput() const { return phase_ == Phase::Idle || phase_ == Phase::Receiving; }
   void read();
   void received(boost::system::error_code error, std::size_t size);
+  void inputEnded(bool cleanly);
+  void decrypt(std::string_view wire);
+  void encryptOutput();
+  void endTls();
   void parse(std::string_view input);
   [[nodiscard]] bool parseStep(std::string_view& input);
   [[nodiscard]] std::optional<Problem> accountForBody();
@@ -65,11 +71,13 @@ class Connection final : public Exchange, public std::enable_shared_from_this<Co
   Socket socket_;
   Commons& commons_;
   RequestParser parser_;
+  std::optional<TlsChannel> tls_;
   Phase phase_ = Phase::Idle;
   std::uint64_t deadline_ = 0;
   std::size_t bodyBytes_ = 0;
   std::size_t unsentBytes_ = 0;
   bool reading_ = false;
+  bool hasSpoken_ = false;
   bool awaitingRoom_ = false;
   bool owesAnswer_ = false;
   bool keepAlive_ = true;  // once false, further input is dropped
@@ -78,6 +86,7 @@ class Connection final : public Exchange, public std::enable_shared_from_this<Co
   std::function<void()> streamSent_;
   std::string unparsed_;
   std::string output_;
+  std::size_t encrypted_ = 0;  // with TLS, the output from here on is still plain
   std::size_t written_ = 0;
   std::array<char, 16'384> input_;
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <functional>
 #include <optional>
@@ -10,12 +11,25 @@
 
 namespace skald::server {
 
+class Caller;
+struct Route;
+
+/// What the application notes about a request, for when it handles or answers it.
+struct RequestNotes {
+  std::chrono::steady_clock::time_point began;
+  const Caller* caller = nullptr;
+  const Route* route = nullptr;
+  bool mayHaveBody = true;
+};
+
 struct Request {
   std::string method;  // HEAD arrives as GET
   std::string target;
   std::string body;
   // The headers that matter, empty if absent.
   std::string host, origin, accept, contentType, contentEncoding, idempotencyKey, ifMatch, lastEventId, traceparent;
+  std::string tracestate, authorization;
+  RequestNotes notes;
 };
 
 struct Response {
@@ -49,11 +63,13 @@ class Application {
   virtual ~Application() = default;
 
   /// Sees the headers before the body is read, and may refuse the request.
-  [[nodiscard]] virtual std::optional<Problem> screen(const Request& request) = 0;
+  [[nodiscard]] virtual std::optional<Problem> screen(Request& request) = 0;
   /// The request is valid only until this returns or answers.
   virtual void handle(Request& request, Exchange& exchange) = 0;
   /// The answer to a request that is refused before `handle`, and may be incomplete.
   [[nodiscard]] virtual Response refusal(const Request& request, const Problem& problem) = 0;
+  /// Is told of each answer as it begins.
+  virtual void answered(const Request& /*request*/, unsigned /*status*/) {}
 };
 
 }  // namespace skald::server

@@ -18,38 +18,40 @@ using Tcp = boost::asio::ip::tcp;
 // Past the limit, this many more clients are told so. The rest are just closed.
 constexpr std::size_t refusedConnections = 64;
 
-std::optional<boost::asio::ip::address> loopbackOf(const boost::urls::authority_view& authority) {
+std::optional<boost::asio::ip::address> addressOf(const boost::urls::authority_view& authority) {
   if (authority.has_userinfo()) return std::nullopt;
   const std::string host = authority.host_address();
   if (boost::iequals(host, "localhost")) return boost::asio::ip::address_v4::loopback();
   boost::system::error_code error;
   const auto address = boost::asio::ip::make_address(host, error);
-  return !error && address.is_loopback() ? std::optional{address} : std::nullopt;
+  return error ? std::nullopt : std::optional{address};
 }
 
-Result<Tcp::endpoint> endpointOf(std::string_view text) {
+Result<Tcp::endpoint> endpointOf(std::string_view text, const HttpSecurity& security) {
   const auto authority = boost::urls::parse_authority(text);
   // A port that is out of range reads as 0.
   if (!authority || authority->port() != std::to_string(authority->port_number())) {
     return Problem{"invalid_listen_address",
                    fmt::format("cannot listen on \"{}\": write HOST:PORT, as in 127.0.0.1:7420", text)};
   }
-  const auto address = loopbackOf(*authority);
+  const auto address = addressOf(*authority);
+  if (security.loopbackOnly && !(address && address->is_loopback())) {
+    return Problem{"invalid_listen_address", fmt::format("cannot listen on {}: {}", text, *security.loopbackOnly)};
+  }
   if (!address) {
     return Problem{"invalid_listen_address",
-                   fmt::format("cannot listen on {}: the API has no access tokens, so anyone who reached it would "
-                               "control every saga; use a loopback address such as 127.0.0.1:{}",
-                               text, authority->port_number())};
+                   fmt::format("cannot listen on {}: the host must be an IP address, or 0.0.0.0 for all", text)};
   }
   return Tcp::endpoint{*address, authority->port_number()};
 }
 
 class AsioServer final : public HttpServer {
  public:
-  AsioServer(boost::asio::io_context& context, const Tcp::endpoint& endpoint, const HttpLimits& limits)
+  AsioServer(boost::asio::io_context& context, const Tcp::endpoint& endpoint, const HttpLimits& limits,
+             const std::optional<TlsContext>& tls)
       : acceptor_{context, endpoint},
         ticker_{context},
-        commons_{.limits = limits, .release = [this](Connection& connection) { release(connection); }} {}
+        commons_{.limits = limits, .tls = tls, .release = [this](Connection& connection) { release(connection); }} {}
 
   [[nodiscard]] std::string address() const override {
     const Tcp::endpoint bound = acceptor_.local_endpoint();
@@ -130,11 +132,11 @@ class AsioServer final : public HttpServer {
 }  // namespace
 
 Result<std::unique_ptr<HttpServer>> HttpServer::listen(boost::asio::io_context& context, std::string_view address,
-                                                       HttpLimits limits) {
-  const Result<Tcp::endpoint> endpoint = endpointOf(address);
+                                                       HttpLimits limits, const HttpSecurity& security) {
+  const Result<Tcp::endpoint> endpoint = endpointOf(address, security);
   if (!endpoint) return endpoint.problem();
   try {
-    return std::unique_ptr<HttpServer>{std::make_unique<AsioServer>(context, *endpoint, limits)};
+    return std::unique_ptr<HttpServer>{std::make_unique<AsioServer>(context, *endpoint, limits, security.tls)};
   } catch (const boost::system::system_error& error) {
     const bool isBusy = error.code() == boost::asio::error::address_in_use;
     const std::string cause =
@@ -145,7 +147,8 @@ Result<std::unique_ptr<HttpServer>> HttpServer::listen(boost::asio::io_context& 
 
 bool isLoopbackHost(std::string_view host) {
   const auto authority = boost::urls::parse_authority(host);
-  return authority && loopbackOf(*authority);
+  const auto address = authority ? addressOf(*authority) : std::nullopt;
+  return address && address->is_loopback();
 }
 
 }  // namespace skald::server

@@ -33,6 +33,10 @@ class RequestParser::Grammar final : public http::basic_parser<true> {
     if (field == http::field::transfer_encoding && !boost::beast::iequals(value, "chunked")) {
       error = http::error::bad_transfer_encoding;
     }
+    if (field == http::field::unknown && boost::beast::iequals(name, "tracestate")) {
+      std::string& entries = owner_.request_.tracestate;  // they may come on several lines
+      entries.append(entries.empty() ? "" : ",").append(value);
+    }
     if (std::string* header = headerFor(field, name)) header->assign(value);
   }
 
@@ -40,6 +44,7 @@ class RequestParser::Grammar final : public http::basic_parser<true> {
     Request& request = owner_.request_;
     switch (field) {
       case http::field::host: return &request.host;
+      case http::field::authorization: return &request.authorization;
       case http::field::origin: return &request.origin;
       case http::field::accept: return &request.accept;
       case http::field::content_type: return &request.contentType;
@@ -77,10 +82,12 @@ void RequestParser::startNext() {
   constexpr std::size_t keptBytes = 4096;
   if (request_.body.capacity() > keptBytes) std::string{}.swap(request_.body);
   Request& r = request_;
-  for (std::string* text : {&r.method, &r.target, &r.body, &r.host, &r.origin, &r.accept, &r.contentType,
-                            &r.contentEncoding, &r.idempotencyKey, &r.ifMatch, &r.lastEventId, &r.traceparent}) {
+  for (std::string* text :
+       {&r.method, &r.target, &r.body, &r.host, &r.origin, &r.accept, &r.contentType, &r.contentEncoding,
+        &r.idempotencyKey, &r.ifMatch, &r.lastEventId, &r.traceparent, &r.tracestate, &r.authorization}) {
     text->clear();
   }
+  r.notes = {};
   manner_ = {};
   headerBytes_ = 0;
   // Beast's parsers serve one message each.

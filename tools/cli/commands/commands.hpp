@@ -78,10 +78,20 @@ struct RunOptions {
 };
 Exit run(const RunOptions& options);
 
+struct TokenOptions {
+  std::string name;
+  std::vector<std::string> roles;
+  std::vector<std::string> services;
+  bool json = false;
+};
+Exit token(const TokenOptions& options);
+
 // Commands that talk to a server.
 
 struct ClientOptions {
   std::string server = "http://127.0.0.1:7420";
+  std::string token;
+  std::string caFile;
   bool json = false;
 };
 

@@ -5,6 +5,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "runtime/config/token.hpp"
+#include "runtime/core/unicode.hpp"
+
 namespace skald::cli {
 namespace {
 
@@ -37,6 +40,13 @@ std::string instancePath(const InstanceOptions& instance) {
   return fmt::format("{}/{}", instancesPath(instance.saga), client::escape(instance.key));
 }
 
+Api::Api(const ClientOptions& options) : http_{options.server, options.caFile}, options_{options} {
+  options_.token = trimSpace(options.token);
+  if (!options_.token.empty() && !isTokenText(options_.token)) {
+    throw Refused{{"invalid_token", "a token has only ASCII characters and no spaces"}};
+  }
+}
+
 Answer Api::ask(const client::Request& request) { return interpret(exchange(request)); }
 
 std::string Api::download(const std::string& target) {
@@ -44,12 +54,18 @@ std::string Api::download(const std::string& target) {
   return response.status == 200 ? std::move(response.body) : interpret(response).body.dump();
 }
 
-client::Response Api::exchange(const client::Request& request) {
+client::Response Api::exchange(client::Request request) {
+  if (!options_.token.empty()) request.headers["Authorization"] = "Bearer " + options_.token;
   auto response = http_.send(request);
   if (!response) {
     Problem problem = response.problem();
     if (problem.code == "no_server") problem.message += ". Start one with `skald run`, or name another with --server";
+    if (problem.code == "tls_failed" && options_.caFile.empty())
+      problem.message += ". Does it need --ca-file, or http://?";
     throw Refused{problem};
+  }
+  if (response->status == 401 && options_.token.empty()) {
+    throw Refused{{"unauthorized", "this server needs a token: set SKALD_TOKEN, or pass --token"}};
   }
   return std::move(*response);
 }

@@ -33,7 +33,7 @@ struct Listing {
 /// The server's HTTP API. A problem, the server's or the connection's, is thrown as `Refused`.
 class Api {
  public:
-  explicit Api(const ClientOptions& options) : http_{options.server}, options_{options} {}
+  explicit Api(const ClientOptions& options);
 
   /// A rejected message is an answer and not a problem.
   Answer ask(const client::Request& request);
@@ -50,7 +50,7 @@ class Api {
   std::string download(const std::string& target);
 
  private:
-  client::Response exchange(const client::Request& request);
+  client::Response exchange(client::Request request);
   [[nodiscard]] Answer interpret(const client::Response& response) const;
 
   client::HttpClient http_;

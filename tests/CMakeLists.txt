@@ -19,6 +19,7 @@ endfunction()
 # skald_script_test(NAME SCRIPT arguments...): a Python script that is given the path of the `skald` binary first.
 function(skald_script_test name script)
   add_test(NAME ${name} COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/${script} $<TARGET_FILE:skald> ${ARGN})
+  set_property(TEST ${name} PROPERTY ENVIRONMENT PYTHONPATH=${skald_SOURCE_DIR}/tests/support PYTHONDONTWRITEBYTECODE=1)
 endfunction()
 
 file(GLOB areas CONFIGURE_DEPENDS */CMakeLists.txt)

@@ -41,7 +41,7 @@ WebhookConfig readWebhook(const Section& section) {
   for (const auto& [name, value] : webhook.endpoint.headers) {
     const std::string lower = lowerCase(name);
     if (lower.starts_with("webhook-") || lower.starts_with("ce-") || lower == "idempotency-key" ||
-        lower == "traceparent") {
+        lower == "traceparent" || lower == "tracestate") {
       section.section("headers")->refuse(name, "is set by Skald");
     }
   }

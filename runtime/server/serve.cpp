@@ -14,6 +14,7 @@
 #include "runtime/server/api/api.hpp"
 #include "runtime/server/http/http_server.hpp"
 #include "runtime/server/telemetry/span_exporter.hpp"
+#include "runtime/server/webhooks/webhooks.hpp"
 
 namespace skald::server {
 namespace {
@@ -70,6 +71,7 @@ class ServerProcess {
     host_->engine().start(std::move(programs), [&](Result<> started) {
       outcome = std::move(started);
       if (outcome) outcome = housekeeper_.start();
+      if (outcome) outcome = webhooks_.start(config_);
       if (!outcome) return context_.stop();
       warnOfUnknownServices(config_, *host_->engine().catalog(), host_->monitor().log());
       http_->start(api_);
@@ -84,9 +86,10 @@ class ServerProcess {
  private:
   void shutDown() {
     housekeeper_.stop();
+    webhooks_.stop();
     // Answers may need the engine, so it has to be idle after the last of them too.
     host_->engine().drain();
-    http_->stop([this] { host_->drain([this] { finish(); }); });
+    http_->stop([this] { webhooks_.whenIdle([this] { host_->drain([this] { finish(); }); }); });
     const auto giveUp = [this](boost::system::error_code, auto...) {
       host_->monitor().warn("stopping before every request is answered; nothing that was acknowledged is lost");
       context_.stop();
@@ -111,6 +114,7 @@ class ServerProcess {
   Housekeeper housekeeper_;
   Api api_;
   std::optional<SpanExporter> spans_;
+  Webhooks webhooks_{context_, *host_};
 };
 
 }  // namespace

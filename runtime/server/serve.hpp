@@ -21,7 +21,7 @@ struct ServeOptions {
 /// prints one line to standard output, `Listening on http://127.0.0.1:7420`. Logs go to standard error.
 ///
 /// The problems: `invalid_listen_address`, `cannot_listen`, `invalid_tls`, `data_in_use`, `invalid_store`,
-/// `store_unavailable`, and those of `Engine::start`.
+/// `store_unavailable`, `invalid_config`, and those of `Engine::start`.
 [[nodiscard]] Result<> serve(ServeOptions options);
 
 }  // namespace skald::server

@@ -9,6 +9,7 @@
 #include "runtime/core/json.hpp"
 #include "runtime/core/limits.hpp"
 #include "runtime/core/unicode.hpp"
+#include "runtime/server/api/cloud_events.hpp"
 #include "runtime/server/json/json_input.hpp"
 
 namespace skald::server {
@@ -75,9 +76,7 @@ class FieldReader {
 
   template <class Item>
   static void appendWithinLimit(std::vector<Item>& items, Item item) {
-    if (items.size() == longestBatch) {
-      throw Refused{{"batch_too_long", fmt::format("a request holds at most {} items; send several", longestBatch)}};
-    }
+    refuseFullBatch(items.size());
     items.push_back(std::move(item));
   }
 
@@ -149,10 +148,15 @@ Incoming readEnvelope(JsonInput& value) {
   Incoming incoming;
   if (value.kind() != JsonKind::object) return {.problem = notAnEnvelope()};
   FieldReader reader{"invalid_message"};
+  std::string_view source;
+  bool isCloudEvent = false;  // under a plain content type
   reader.fields(value, [&](std::string_view name, JsonInput& field) {
+    isCloudEvent = isCloudEvent || name == "specversion";
+    if (name == "source") source = field.text();
     readEnvelopeField(reader, name, field, incoming.message);
   });
   incoming.problem = std::move(reader.problem);
+  if (isCloudEvent) scopeIdToSource(incoming, source);
   return incoming;
 }
 
@@ -212,6 +216,11 @@ void readObject(std::string& body, FieldReader& reader, const auto& visit) {
 
 }  // namespace
 
+void refuseFullBatch(std::size_t count) {
+  if (count < longestBatch) return;
+  throw Refused{{"batch_too_long", fmt::format("a request holds at most {} items; send several", longestBatch)}};
+}
+
 Duration durationOf(std::string_view field, std::string_view text, const char* code) {
   const std::optional<Duration> duration = text == "0" ? Duration{} : parseDuration(text);
   if (duration && *duration >= Duration{}) return *duration;
@@ -257,6 +266,14 @@ WorkBody readWork(std::string& body) {
   });
   if (!asksAnything) throw Refused{{"invalid_request", "`services` is missing: it lists whose work to take"}};
   return work;
+}
+
+Incoming readReply(std::string& body) {
+  JsonBody json{body};
+  Incoming reply{.problem =
+                     Problem{"invalid_message", R"(it must be empty, or JSON such as {"type": ..., "data": {...}})"}};
+  if (json.content().starts_with('{')) json.read(json.content(), [&](JsonInput& root) { reply = readEnvelope(root); });
+  return reply;
 }
 
 Repair readRepair(std::string& body) {

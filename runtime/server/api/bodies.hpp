@@ -16,6 +16,7 @@ inline constexpr std::size_t longestBatch = 100'000;
 struct Incoming {
   Message message;
   std::optional<Problem> problem;
+  std::string sendersId;  // what the answer calls it, if not by the message's id
 };
 
 struct MessagesBody {
@@ -39,10 +40,15 @@ struct LetterOrder {
 /// One message, an array of them, or one on each line.
 [[nodiscard]] MessagesBody readMessages(std::string& body, bool declaredAsLines);
 [[nodiscard]] WorkBody readWork(std::string& body);
+/// A webhook's response: a worker's result that needs no id.
+[[nodiscard]] Incoming readReply(std::string& body);
 [[nodiscard]] Repair readRepair(std::string& body);
 /// The body may be empty.
 [[nodiscard]] LetterOrder readLetterOrder(std::string& body);
 void checkReason(std::string_view reason, bool isRequired);
+
+/// Refuses one more item for a request that has this many.
+void refuseFullBatch(std::size_t count);
 
 /// A duration that is not negative. `code` is that of the problem.
 [[nodiscard]] Duration durationOf(std::string_view field, std::string_view text, const char* code);

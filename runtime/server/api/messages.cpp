@@ -5,6 +5,7 @@
 #include "runtime/core/limits.hpp"
 #include "runtime/server/api/answers.hpp"
 #include "runtime/server/api/bodies.hpp"
+#include "runtime/server/api/cloud_events.hpp"
 #include "runtime/server/api/routes.hpp"
 #include "runtime/server/api/shapes.hpp"
 
@@ -25,6 +26,7 @@ class Submission {
       Message& message = items[index].message;
       self->receipts_[index].id = message.id.empty() ? message.replyTo : message.id;
       if (!items[index].problem) items[index].problem = routed.caller.sign(message, *host.engine().catalog());
+      if (!items[index].sendersId.empty()) self->receipts_[index].id = std::move(items[index].sendersId);
       if (items[index].problem) {
         self->note(index, std::move(*items[index].problem));
         continue;
@@ -102,9 +104,13 @@ void submitOne(const Routed& routed, Incoming incoming, Wait wait) {
     throw Refused{*objection};
   routed.host.engine().submit(
       std::move(incoming.message), wait,
-      answering<Receipt>(routed.exchange, [&counters = routed.host.monitor().counters()](const Receipt& receipt) {
+      answering<Receipt>(routed.exchange, [&counters = routed.host.monitor().counters(),
+                                           id = std::move(incoming.sendersId)](const Receipt& receipt) {
         counters.count(receipt.outcome);
-        return receiptResponse(receipt);
+        if (id.empty()) return receiptResponse(receipt);
+        Receipt renamed = receipt;
+        renamed.id = id;
+        return receiptResponse(renamed);
       }));
 }
 
@@ -120,6 +126,13 @@ void resolveServices(const Catalog& catalog, std::vector<std::string>& services)
     }
     service = *found;
   }
+}
+
+void refuseIfAllPushed(const Engine& engine, const std::vector<std::string>& services) {
+  const auto isPushed = [&](const std::string& service) { return engine.limitsOf(service).pushed; };
+  if (services.empty() || !std::ranges::all_of(services, isPushed)) return;
+  throw Refused{{"webhook_service",
+                 fmt::format("the commands of `{}` go to its webhook, so workers cannot take them", services.front())}};
 }
 
 /// What is known of a worker's answer before it has work.
@@ -150,7 +163,8 @@ void postMessages(const Routed& routed) {
   const Wait wait = waitOf(routed);
   const std::string& type = routed.request.contentType;
   const bool declaredAsLines = type.find("ndjson") != std::string::npos || type.find("jsonl") != std::string::npos;
-  MessagesBody body = readMessages(routed.request.body, declaredAsLines);
+  auto events = readCloudEvents(type, routed.request.cloudEvent, routed.request.body);
+  MessagesBody body = events ? std::move(*events) : readMessages(routed.request.body, declaredAsLines);
   fillFromHeaders(routed.request, body);
   if (!body.isBatch) return submitOne(routed, std::move(body.items.front()), wait);
   Submission::start(routed, std::move(body.items), wait,
@@ -164,6 +178,7 @@ void postWork(const Routed& routed) {
   for (const std::string& service : body.request.services) {
     if (const auto objection = routed.caller.objectionToServing(service)) throw Refused{*objection};
   }
+  refuseIfAllPushed(engine, body.request.services);
 
   Handover handover;
   if (!body.extend.empty()) handover.expired.emplace();

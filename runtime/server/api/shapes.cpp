@@ -103,7 +103,7 @@ void writeData(JsonWriter& json, const Program& program, const Instance& instanc
 
 void writeDelivery(JsonWriter& json, const CallRecord& call) {
   json.field("attempt", call.attempt);
-  json.field("delivery", wordFor(call.delivery, {"queued", "out", "retrying", "stopped"}));
+  json.field("delivery", call.accepted ? "accepted" : wordFor(call.delivery, {"queued", "out", "retrying", "stopped"}));
   json.field("madeAt", call.madeAt);
   if (call.delivery == Delivery::BackingOff) json.field("retryAt", call.retryAt);
   if (!call.failures.empty()) json.field("lastError", call.failures.back().error);

@@ -6,6 +6,8 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 #include "runtime/core/result.hpp"
 
@@ -30,6 +32,7 @@ struct Request {
   std::string host, origin, accept, contentType, contentEncoding, idempotencyKey, ifMatch, lastEventId, traceparent;
   std::string tracestate, authorization;
   RequestNotes notes;
+  std::vector<std::pair<std::string, std::string>> cloudEvent;  // the `ce-` headers, with names in lower case
 };
 
 struct Response {

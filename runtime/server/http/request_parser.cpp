@@ -5,6 +5,8 @@
 #include <boost/beast/http/basic_parser.hpp>
 #include <boost/beast/http/status.hpp>
 
+#include "runtime/core/unicode.hpp"
+
 namespace skald::server {
 
 namespace http = boost::beast::http;
@@ -52,6 +54,9 @@ class RequestParser::Grammar final : public http::basic_parser<true> {
       case http::field::if_match: return &request.ifMatch;
       default: break;
     }
+    if (boost::beast::iequals(name.substr(0, 3), "ce-")) {
+      return &request.cloudEvent.emplace_back(lowerCase({name.data(), name.size()}), "").second;
+    }
     if (boost::beast::iequals(name, "idempotency-key")) return &request.idempotencyKey;
     if (boost::beast::iequals(name, "last-event-id")) return &request.lastEventId;
     return boost::beast::iequals(name, "traceparent") ? &request.traceparent : nullptr;
@@ -88,6 +93,7 @@ void RequestParser::startNext() {
     text->clear();
   }
   r.notes = {};
+  r.cloudEvent.clear();
   manner_ = {};
   headerBytes_ = 0;
   // Beast's parsers serve one message each.

@@ -1,0 +1,153 @@
+#include "runtime/server/webhooks/event_courier.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <boost/asio/io_context.hpp>
+
+#include "runtime/core/limits.hpp"
+#include "runtime/server/api/shapes.hpp"
+
+namespace skald::server {
+namespace {
+
+constexpr std::size_t eventsInPage = 100;
+constexpr std::size_t eventFailuresKept = 32;
+constexpr Duration firstEventBackoff = std::chrono::milliseconds{250};
+constexpr Duration longestEventBackoff = std::chrono::seconds{30};
+constexpr Duration restAfterStoreTrouble = std::chrono::seconds{1};
+
+}  // namespace
+
+EventCourier::EventCourier(boost::asio::io_context& context, EngineHost& host, SubscriberConfig subscription)
+    : host_{host},
+      subscription_{std::move(subscription)},
+      receiver_{context, subscription_.webhook, subscription_.place},
+      timer_{context} {}
+
+void EventCourier::start() {
+  savedTo_ = host_.engine().subscribe(subscription_.name, [this](const DeadLetter& letter, Callback<> done) {
+    replays_.push_back({{{}, letter.message}, std::move(done)});
+    if (replays_.size() == 1) replayNext();
+  });
+  readTo_ = doneTo_ = savedTo_.value_or(subscription_.fromStart ? "" : host_.engine().feedEndAtStart());
+  host_.monitor().watch([this](const Unit& unit) {
+    if (!unit.events.empty() && !std::exchange(mayBeBehind_, true)) proceed();
+  });
+  proceed();
+}
+
+void EventCourier::proceed() {
+  if (next_ == page_.size()) doneTo_ = readTo_;
+  if (resting_) return;
+  save();
+  if (stopped_ || reading_ || sending_ || !refused_.empty()) return;
+  if (next_ < page_.size()) return send();
+  if (mayBeBehind_) read();
+}
+
+void EventCourier::read() {
+  reading_ = true;
+  mayBeBehind_ = false;
+  page_.clear();
+  next_ = 0;
+  host_.store().events({readTo_, eventsInPage}, [this](Result<Page<Entry>> page) {
+    reading_ = false;
+    mayBeBehind_ = mayBeBehind_ || !page || page->next != readTo_;
+    if (!page) {
+      host_.monitor().troubled(page.problem());
+      return rest(restAfterStoreTrouble);
+    }
+    readTo_ = page->next;
+    const std::vector<std::string>& wanted = subscription_.events;
+    for (Entry& entry : page->items) {
+      if (wanted.empty() || std::ranges::count(wanted, entry.second.type) > 0) page_.push_back(std::move(entry));
+    }
+    proceed();
+  });
+}
+
+void EventCourier::send() {
+  std::size_t count = 1;
+  if (subscription_.webhook.wire == Wire::CloudEventsBatch) {
+    for (std::size_t bytes = page_[next_].second.weight(); next_ + count < page_.size(); ++count) {
+      bytes += page_[next_ + count].second.weight();
+      if (bytes > limits::mebibyte) break;
+    }
+  }
+  sending_ = true;
+  post(std::span{page_}.subspan(next_, count), [this, count](const Delivered& delivered) {
+    sending_ = false;
+    settle(count, std::get_if<FailedDelivery>(&delivered));
+  });
+}
+
+void EventCourier::post(std::span<const Entry> entries, std::function<void(Delivered)> done) {
+  std::vector<const Message*> events;
+  for (const Entry& entry : entries) events.push_back(&entry.second);
+  receiver_.send(events, [&](JsonWriter& json) { writeEvent(json, entries.front()); }, std::move(done));
+}
+
+void EventCourier::settle(std::size_t count, const FailedDelivery* failure) {
+  if (failure != nullptr) {
+    const std::uint32_t attempt = failures_.empty() ? 1 : failures_.back().number + 1;
+    if (failures_.size() == eventFailuresKept) failures_.erase(failures_.begin() + 1);
+    failures_.push_back(
+        {attempt, std::chrono::floor<Duration>(std::chrono::system_clock::now()), failure->error.message});
+    if (failure->error.transient) {
+      if (std::has_single_bit(attempt)) {
+        host_.monitor().log().write(LogLevel::Warning, "subscriber failed",
+                                    {{"subscriber", subscription_.name},
+                                     {"attempt", attempt},
+                                     {"messageId", page_[next_].second.id},
+                                     {"detail", failure->summary}});
+      }
+      const Duration backoff = std::min(firstEventBackoff * (1U << std::min(attempt - 1, 10U)), longestEventBackoff);
+      return rest(std::max(backoff, failure->retryAfter));
+    }
+    for (Entry& entry : std::span{page_}.subspan(next_, count)) {
+      refused_.push_back({.message = std::move(entry.second),
+                          .problem = {"subscriber_refused", failure->error.message},
+                          .attempts = failures_,
+                          .subscriber = subscription_.name});
+    }
+  }
+  failures_.clear();
+  next_ += count;
+  doneTo_ = page_[next_ - 1].first;
+  proceed();
+}
+
+void EventCourier::save() {
+  if (savedTo_ == doneTo_ || std::exchange(saving_, true)) return;
+  host_.engine().advance({subscription_.name, doneTo_}, refused_,
+                         [this, position = doneTo_, hasLetters = !refused_.empty()](const Result<>& stored) {
+                           saving_ = false;
+                           if (!stored) return rest(restAfterStoreTrouble);
+                           savedTo_ = position;
+                           if (hasLetters) refused_.clear();
+                           resting_ ? save() : proceed();
+                         });
+}
+
+void EventCourier::replayNext() {
+  post({&replays_.front().entry, 1}, [this](const Delivered& delivered) {
+    const Callback<> done = std::move(replays_.front().done);
+    replays_.pop_front();
+    if (!replays_.empty()) replayNext();
+    const auto* failure = std::get_if<FailedDelivery>(&delivered);
+    failure == nullptr ? done({}) : done(Problem{"subscriber_refused", failure->error.message});
+  });
+}
+
+void EventCourier::rest(Duration duration) {
+  const auto until = std::chrono::steady_clock::now() + duration;
+  if (std::exchange(resting_, true) && until <= timer_.expiry()) return;
+  timer_.expires_at(until);
+  timer_.async_wait([this](boost::system::error_code cancelled) {
+    if (cancelled) return;
+    resting_ = false;
+    proceed();
+  });
+}
+
+}  // namespace skald::server

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <boost/asio/steady_timer.hpp>
+#include <deque>
+
+#include "runtime/host/engine_host.hpp"
+#include "runtime/server/webhooks/receiver.hpp"
+
+namespace skald::server {
+
+/// Follows the feed of events for one subscriber, one request at a time. It holds one page of the feed, and stores its
+/// cursor behind the deliveries, so a crash repeats events and never skips one.
+class EventCourier {
+ public:
+  /// `subscription.events` are wire names.
+  EventCourier(boost::asio::io_context& context, EngineHost& host, SubscriberConfig subscription);
+
+  void start();
+  void stop() { stopped_ = true; }
+  [[nodiscard]] bool isIdle() const { return !sending_ && !saving_; }
+
+ private:
+  using Entry = std::pair<std::string /*the cursor after it*/, Message>;
+  struct Replay {
+    Entry entry;
+    Callback<> done;
+  };
+
+  void proceed();
+  void read();
+  void send();
+  void post(std::span<const Entry> entries, std::function<void(Delivered)> done);
+  void settle(std::size_t count, const FailedDelivery* failure);
+  void save();
+  void replayNext();
+  void rest(Duration duration);
+
+  EngineHost& host_;
+  SubscriberConfig subscription_;
+  Receiver receiver_;
+  boost::asio::steady_timer timer_;
+
+  std::vector<Entry> page_;  // the wanted events that have been read
+  std::size_t next_ = 0;     // in `page_`
+  std::string readTo_;
+  std::string doneTo_;
+  std::optional<std::string> savedTo_;
+  std::vector<Attempt> failures_;    // of the next event
+  std::vector<DeadLetter> refused_;  // not stored yet
+  std::deque<Replay> replays_;
+  bool mayBeBehind_ = true;
+  bool reading_ = false;
+  bool sending_ = false;
+  bool saving_ = false;
+  bool resting_ = false;
+  bool stopped_ = false;
+};
+
+}  // namespace skald::server

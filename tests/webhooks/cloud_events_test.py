@@ -71,6 +71,7 @@ class Taking(WithServer):
             (event(data="<a/>", datacontenttype="text/xml"), "not text/xml"),
             (event(colour={}), "`colour`"),
             (event(source="s" * 600), "together"),
+            (event(colour="c" * 20_000), "attributes may take"),
             (7, "JSON object"),
         ]
         *refused, taken = self.post([given for given, _ in cases] + [event()], BATCH)[1]

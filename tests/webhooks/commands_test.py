@@ -53,9 +53,10 @@ class Commands(WithServer):
             self.send("Withdrawn", id=key)
             self.place(key + "-later").answer(200, CHARGED)
             call.answer(200, CHARGED)
-            undo = self.receiver.take()
-            self.assertEqual((undo.json["type"], undo.json["undoes"]), ("Refund", call.json["id"]))
-            undo.answer(status, body)
+            for _ in ["the undo that waited", "the one for the late success"]:
+                undo = self.receiver.take()
+                self.assertEqual((undo.json["type"], undo.json["undoes"]), ("Refund", call.json["id"]))
+                undo.answer(status, body)
             self.reaches(key, "Cancelled")
 
     def test_transient_failures_are_retried_under_the_same_id(self):
@@ -89,13 +90,21 @@ class Commands(WithServer):
             ("huge", 200, b" " * 10_000_000, "larger than a message"),
         ]:
             self.place(key).answer(status, body, {"Location": elsewhere.url})
-            letter = self.dead_letter(f"saga=Order&key={key}")
+            letter = self.dead_letter(f"saga=Order&key={key}&type=Charge")
             self.assertEqual((letter["error"]["code"], len(letter["attempts"])), ("permanent_failure", 1))
             self.assertIn(cause, letter["error"]["message"])
         self.assertTrue(elsewhere.deliveries.empty())
 
+    def test_a_reply_that_does_not_fit_is_kept_to_be_edited(self):
+        self.start_payments()
+        self.place("a").answer(200, {"type": "Charged", "data": {"reciept": "r-1"}})
+        self.dead_letter("type=Charge")
+        reply = self.dead_letter("type=Charged")
+        self.assertEqual(reply["message"]["data"], {"reciept": "r-1"})
+        self.ok(f"/v1/dead-letters/{reply['id']}/replay", {"data": CHARGED["data"], "reason": "a misspelt field"})
+
     def test_silence_and_a_closed_port_are_transient(self):
-        closed = Receiver(listening=False)
+        closed = self.enterContext(Receiver(listening=False))
         for url, cause in [(self.receiver.url, "no answer within 200ms"), (closed.url, "cannot connect")]:
             self.start(f'[services.payments]\nwebhook = "{url}"\ntimeout = "200ms"')
             self.send("Placed", id=url[-5:])

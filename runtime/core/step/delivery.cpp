@@ -80,7 +80,9 @@ void deliverAgain(Turn& turn, Number number, CallRecord& call) {
 }
 
 void stopDelivery(Turn& turn, Number number, CallRecord& call) {
-  if (call.delivery == Delivery::Out) turn.emit(effect::Withdraw{&turn.commandOf(call), number, call.queuedAt});
+  if (call.delivery == Delivery::Out && !call.accepted) {
+    turn.emit(effect::Withdraw{&turn.commandOf(call), number, call.queuedAt});
+  }
   call.delivery = Delivery::Stopped;
   call.accepted = false;
   call.queuedAt = never;

@@ -20,6 +20,7 @@ namespace {
 
 using Attributes = std::vector<std::pair<std::string, std::string>>;
 
+constexpr std::size_t mostAttributeBytes = 2 * limits::headerBytes;
 constexpr auto unescapedInHeaders = boost::urls::grammar::lut_chars{boost::urls::grammar::vchars} - '"' - '%';
 
 /// The attributes that are a message's own fields.
@@ -53,6 +54,10 @@ class CloudEventReader {
  public:
   void addAttribute(std::string name, std::string_view value) {
     if (!isUtf8(value)) fault(badEvent(fmt::format("the attribute `{}` is not UTF-8", excerptOf(name))));
+    attributeBytes_ += name.size() + value.size() + 1;
+    if (attributeBytes_ > mostAttributeBytes) {
+      return fault({"too_large", fmt::format("a CloudEvent's attributes may take {} bytes", mostAttributeBytes)});
+    }
     attributes_.emplace_back(std::move(name), value);
   }
 
@@ -139,6 +144,7 @@ class CloudEventReader {
 
   Incoming incoming_;
   Attributes attributes_;
+  std::size_t attributeBytes_ = 0;
   std::optional<std::string> data_;
   bool dataIsChecked_ = true;
 };
@@ -172,12 +178,10 @@ std::optional<MessagesBody> readBinaryEvent(std::string_view contentType, const 
 }
 
 MessagesBody readStructuredEvents(std::string& body, bool isBatch) {
-  MessagesBody events{.isBatch = isBatch};
+  std::vector<CloudEventReader> readers;
   const auto add = [&](JsonInput& value) {
-    refuseFullBatch(events.items.size());
-    CloudEventReader reader;
-    reader.readStructured(value);
-    events.items.push_back(reader.finish());
+    refuseFullBatch(readers.size());
+    readers.emplace_back().readStructured(value);
   };
   JsonBody json{body};
   bool fits = false;
@@ -185,8 +189,13 @@ MessagesBody readStructuredEvents(std::string& body, bool isBatch) {
     fits = (root.kind() == JsonInput::Kind::array) == isBatch;
     if (fits) isBatch ? root.items(add) : add(root);
   });
-  if (fits) return events;
-  throw Refused{badEvent(fmt::format("{} takes an object, and {} an array", cloudEventType, cloudEventBatchType))};
+  if (!fits) {
+    throw Refused{badEvent(fmt::format("{} takes an object, and {} an array", cloudEventType, cloudEventBatchType))};
+  }
+  // Only now is the parser free for data that came as Base64.
+  MessagesBody events{.isBatch = isBatch};
+  for (CloudEventReader& reader : readers) events.items.push_back(reader.finish());
+  return events;
 }
 
 Attributes attributesOf(const Message& message) {

@@ -81,10 +81,11 @@ void ServiceCourier::handIn(const MessagePointer& command, Message answer) {
   answer.replyTo = command->id;
   answer.attempt = command->attempt;
   const bool isFailure = answer.error.has_value();
-  engine_.submit(std::move(answer), {}, [this, command, isFailure](const Result<Receipt>& receipt) {
+  auto failIfRefused = [this, command, isFailure](const Result<Receipt>& receipt) {
     if (receipt || isFailure || receipt.problem().code == "store_unavailable") return;
     handIn(command, unusableReply(receipt.problem().message));
-  });
+  };
+  engine_.submit(std::move(answer), {}, std::move(failIfRefused), Misfit::Quarantine);
 }
 
 }  // namespace skald::server

@@ -180,6 +180,7 @@ class EmbeddedRuntime final : public detail::Runtime {
   }
 
   void beginServing() {
+    for (const auto& [service, limits] : setup_.limits) ground_->engine().limit(service, limits);
     for (auto& [name, handlers] : handlersByService(setup_.handlers, *ground_->engine().catalog())) {
       services_.emplace_back(ground_, name, std::move(handlers), setup_.concurrency).poll();
     }

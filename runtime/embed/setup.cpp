@@ -29,11 +29,28 @@ std::set<MessageId> commandsSentBy(const Program& program) {
   return commands;
 }
 
+std::optional<Problem> flawInLimits(const Catalog& catalog, const std::string& service, const ServiceLimits& limits) {
+  if (std::ranges::count(catalog.services(), service) == 0) {
+    return Problem{"unknown_service", fmt::format("`limits` names {}, but the sagas call only: {}", service,
+                                                  fmt::join(catalog.services(), ", "))};
+  }
+  const auto fits = [](Duration time) { return time > Duration{} && time <= std::chrono::days{1}; };
+  const bool rateFits = !limits.rate || (limits.rate->count > 0 && fits(limits.rate->period));
+  const bool pausesFit = fits(limits.breaker.pause) && fits(limits.breaker.longestPause);
+  if (limits.concurrency > 0 && rateFits && pausesFit && !limits.pushed) return std::nullopt;
+  return Problem{
+      "invalid_options",
+      fmt::format("the limits of {} need counts above 0 and times of up to a day, and cannot be `pushed`", service)};
+}
+
 }  // namespace
 
 Result<> checkServed(const Setup& setup) {
   const auto catalog = Catalog::make(setup.programs);
   if (!catalog) return catalog.problem();
+  for (const auto& [service, limits] : setup.limits) {
+    if (auto flaw = flawInLimits(**catalog, service, limits)) return *flaw;
+  }
   std::set<std::string> unserved;
   for (const ProgramPointer& program : setup.programs) {
     for (const MessageId id : commandsSentBy(*program)) {

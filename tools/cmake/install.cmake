@@ -6,6 +6,7 @@ install(DIRECTORY runtime/include/ TYPE INCLUDE)
 # The public headers and generated sources stand on these.
 install(DIRECTORY runtime/core runtime/native DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/skald/internal/runtime
   FILES_MATCHING PATTERN *.hpp PATTERN step EXCLUDE)
+install(FILES runtime/engine/service_limits.hpp DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/skald/internal/runtime/engine)
 install(FILES README.md CHANGELOG.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 

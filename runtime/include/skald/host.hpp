@@ -1,6 +1,9 @@
 #pragma once
 
+#include <map>
 #include <skald/host_base.hpp>
+
+#include "runtime/engine/service_limits.hpp"
 
 namespace skald {
 
@@ -16,6 +19,8 @@ struct HostOptions {
   std::vector<std::string> remoteServices{};
   /// The most calls of one service that handlers have at once.
   std::size_t concurrency = 64;
+  /// The cap, the rate and the breaker of a service, whether it is served here or by workers.
+  std::map<std::string, ServiceLimits> limits{};
   /// Runs handlers, coroutines and callbacks in place of the host's own threads. It must outlive the host, and has
   /// work from `start` until `stop`.
   boost::asio::io_context* context = nullptr;

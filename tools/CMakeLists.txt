@@ -1,4 +1,4 @@
-find_package(Boost 1.81 REQUIRED COMPONENTS url)
+find_package(Boost 1.81 CONFIG REQUIRED COMPONENTS url)
 
 skald_library(skald_client client PUBLIC fmt::fmt PRIVATE skald_transport Boost::url Threads::Threads)
 

@@ -130,23 +130,34 @@ Code Composer::choose(Code condition, Code whenTrue, Code whenFalse, std::uint32
 
 std::string render(const Lines& lines, std::string_view file) {
   constexpr std::string_view elseIf = "} else if (";
+  constexpr std::size_t widest = 120;
   std::string out;
   std::size_t depth = 0;
+  std::size_t room = 0;       // left on the last line, for another statement from the same source line
   std::uint32_t counted = 0;  // the line that the compiler takes the next one for
   std::uint32_t noted = 0;    // what `line` is known to hold
   for (const Line& line : lines) {
     const bool closes = line.text.starts_with('}');
     const bool opens = line.text.ends_with('{');
-    if (closes) --depth;
-    if (line.source != 0 && line.source != counted) {
-      out += fmt::format("#line {}{}\n", line.source, counted == 0 ? " " + stringLiteral(file) : "");
-      counted = line.source;
-    }
     std::string text = line.text;
     if (line.mayFail && (closes || std::exchange(noted, line.source) != line.source)) {
       text.insert(closes ? elseIf.size() : 0, fmt::format("line = {}; ", line.source));
     }
+    if (!opens && line.source + 1 == counted && text.size() < room) {
+      out.back() = ' ';
+      out += text + '\n';
+      room -= text.size() + 1;
+      continue;
+    }
+    if (line.source != 0 && line.source != counted) {
+      out += fmt::format("#line {}{}\n", line.source, counted == 0 ? " " + stringLiteral(file) : "");
+      counted = line.source;
+    }
+    if (closes) --depth;
     out.append(depth * 2, ' ').append(text).append("\n");
+    // What followed an `if` with no braces would seem to belong to it.
+    const bool endsLine = opens || closes || line.text.starts_with("if (");
+    room = endsLine ? 0 : widest - std::min(widest, depth * 2 + text.size());
     ++counted;
     if (opens) ++depth;
     if (opens || closes) noted = 0;

@@ -22,7 +22,7 @@ constexpr std::string_view keywords =
 // Of the C library, POSIX and the compilers.
 constexpr std::string_view macros =
     " alloca assert assert_perror errno h_addr h_errno i386 linux math_errhandling offsetof sched_priority setjmp"
-    " sigmask stderr stdin stdout strdupa strndupa unix L_ctermid L_cuserid L_tmpnam P_tmpdir ";
+    " sigmask stderr stdin stdout strdupa strndupa unix AF_DECnet PF_DECnet L_ctermid L_cuserid L_tmpnam P_tmpdir ";
 constexpr std::array<std::string_view, 20> macroPrefixes{"M_",   "PRI", "SCN",      "SYS_",   "d_",     "ifa_", "ifc_",
                                                          "ifr_", "s6_", "sa_",      "si_",    "sigev_", "st_",  "va_",
                                                          "ss_",  "rm_", "pthread_", "BOOST_", "FMT_",   "LC_"};

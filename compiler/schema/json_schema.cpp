@@ -95,11 +95,6 @@ class SchemaWriter {
   }
 
   [[nodiscard]] std::string mapConstraints(const model::Type& map) const {
-    if (!servesAsJsonName(vocabulary_.program.types[vocabulary_.shapes.types.at(map.key)])) {
-      return fmt::format(
-          R"("type": "array", "items": {{"type": "array", "prefixItems": [{{{}}}, {{{}}}], "minItems": 2, "maxItems": 2}})",
-          constraints(map.key), constraints(map.element));
-    }
     std::string names = constraints(map.key);
     const model::TypeKind kind = model_.types[map.key].kind;
     if (kind == model::TypeKind::Bool) names = R"("enum": ["true", "false"])";

@@ -50,16 +50,6 @@ Result<detail::Sent> sentOf(Receipt receipt, bool forReply) {
   return sent;
 }
 
-/// Any name gives a file of its own inside the folder.
-std::string fileNameFor(std::string_view subscription) {
-  std::string name;
-  for (const char byte : subscription) {
-    const bool plain = (byte >= 'a' && byte <= 'z') || (byte >= 'A' && byte <= 'Z') || (byte >= '0' && byte <= '9');
-    name += plain || byte == '-' ? std::string{byte} : fmt::format("%{:02X}", static_cast<unsigned char>(byte));
-  }
-  return name;
-}
-
 class EmbeddedRuntime final : public detail::Runtime {
  public:
   EmbeddedRuntime(GroundPointer ground, Setup setup) : ground_{std::move(ground)}, setup_{std::move(setup)} {}
@@ -98,8 +88,7 @@ class EmbeddedRuntime final : public detail::Runtime {
   void subscribe(std::string_view event, std::string name, detail::EventHandler handler) override {
     const auto lock = settingUp();
     if (name.empty()) name = event;
-    const auto file = setup_.positionsFolder.empty() ? "" : setup_.positionsFolder / fileNameFor(name);
-    if (!subscriptions_.try_emplace(name, ground_, std::string{event}, file, std::move(handler)).second) {
+    if (!subscriptions_.try_emplace(name, ground_, std::string{event}, name, std::move(handler)).second) {
       throw Refused{{"not_allowed", fmt::format("there is a subscription {} already; name this one", name)}};
     }
   }
@@ -131,7 +120,8 @@ class EmbeddedRuntime final : public detail::Runtime {
                      .data = std::move(message.data),
                      .actor = std::move(options.actor),
                      .headers = std::move(options.headers),
-                     .traceparent = std::move(options.traceparent)};
+                     .traceparent = std::move(options.traceparent),
+                     .tracestate = std::move(options.tracestate)};
     Callback<Receipt> answer = neverDropped<Receipt>([forReply, done = std::move(done)](Result<Receipt> receipt) {
       done(receipt ? sentOf(std::move(*receipt), forReply) : receipt.problem());
     });

@@ -204,9 +204,7 @@ class DurableGround final : public Ground {
 Host::Host(const HostOptions& options) : Host{options, std::make_shared<embed::DurableGround>(options)} {}
 
 Host::Host(const HostOptions& options, const std::shared_ptr<embed::DurableGround>& ground)
-    : HostBase{embed::makeRuntime(ground,
-                                  {options.remoteServices, options.concurrency,
-                                   std::filesystem::current_path() / options.data / "subscriptions", options.limits})},
+    : HostBase{embed::makeRuntime(ground, {options.remoteServices, options.concurrency, options.limits})},
       ground_{ground.get()} {}
 
 std::string Host::address() const { return ground_->address(); }

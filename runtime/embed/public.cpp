@@ -21,6 +21,8 @@ const std::string& Envelope::data() const { return message_->data; }
 const std::string& Envelope::saga() const { return message_->saga; }
 const std::string& Envelope::key() const { return message_->key; }
 const std::string& Envelope::traceparent() const { return message_->traceparent; }
+const std::string& Envelope::tracestate() const { return message_->tracestate; }
+const std::vector<std::pair<std::string, std::string>>& Envelope::headers() const { return message_->headers; }
 std::uint32_t Call::attempt() const { return message_->attempt; }
 const std::string& Call::undoes() const { return message_->undoes; }
 

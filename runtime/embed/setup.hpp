@@ -11,7 +11,6 @@ namespace skald::embed {
 struct Setup {
   std::vector<std::string> remoteServices;
   std::size_t concurrency = 0;
-  std::filesystem::path positionsFolder;  // of subscriptions; empty to keep them in memory
   std::map<std::string, ServiceLimits> limits;
   std::vector<ProgramPointer> programs;
   CommandHandlers handlers;

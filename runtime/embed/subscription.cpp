@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <fstream>
 
 #include "runtime/core/unicode.hpp"
 #include "runtime/embed/service.hpp"
@@ -17,17 +16,17 @@ constexpr Duration longestPause = std::chrono::seconds{30};
 
 }  // namespace
 
-Subscription::Subscription(GroundPointer ground, std::string event, std::filesystem::path positionFile,
+Subscription::Subscription(GroundPointer ground, std::string event, const std::string& name,
                            detail::EventHandler handler)
     : ground_{std::move(ground)},
       event_{std::move(event)},
-      positionFile_{std::move(positionFile)},
+      subscriber_{"embedded:" + name},  // apart from the subscribers that `skald run` is configured with
       handler_{std::move(handler)},
       lane_{std::make_shared<Lane>(ground_, 1)} {}
 
 void Subscription::begin() {
-  // A position that is cut short has no line end, and counts as none.
-  if (std::ifstream file{positionFile_}; !std::getline(file, position_).good()) position_.clear();
+  const auto replay = [this](const DeadLetter& letter, const Callback<>& done) { redeliver(letter, done); };
+  cursor_ = ground_->engine().subscribe(subscriber_, replay).value_or("");
   read();
 }
 
@@ -45,68 +44,70 @@ void Subscription::read() {
   if (closed_) return;
   busy_ = true;
   mayBeBehind_ = false;
-  ground_->store().events({position_, eventsInOnePage}, [this](Result<Events> events) { take(std::move(events)); });
+  ground_->store().events({cursor_, eventsInOnePage}, [this](Result<Events> events) { take(std::move(events)); });
 }
 
-void Subscription::readLater() {
+void Subscription::readLater(std::string_view trouble) {
   pause_ = std::clamp(pause_ * 2, firstPause, longestPause);
+  ground_->warn(fmt::format("the subscriber {} tries again in {}: {}", excerptOf(subscriber_), formatDuration(pause_),
+                            excerptOf(trouble)));
   ground_->after(pause_, [this] { read(); });
 }
 
 void Subscription::take(Result<Events> events) {
-  if (!events) {
-    ground_->warn(fmt::format("the subscription to {} cannot read the feed: {}", event_, events.problem().message));
-    if (events.problem().code == "invalid_cursor") position_.clear();
-    return readLater();
+  if (!events) return readLater(events.problem().message);
+  if (events->items.empty()) {
+    cursor_ = events->next;
+    busy_ = false;
+    if (mayBeBehind_) read();
+    return;
   }
-  if (!events->items.empty()) return lane_->push([this, page = std::move(*events)] { deliver(page); });
-  position_ = events->next;
-  busy_ = false;
-  if (mayBeBehind_) read();
+  lane_->push([this, page = std::move(*events)] {
+    ground_->post([this, progress = deliver(page)]() mutable { record(std::move(progress)); });
+  });
 }
 
-/// Off the engine's thread, like all below.
-void Subscription::deliver(const Events& events) {
-  const auto stuck = std::ranges::find_if_not(events.items, [this](const auto& entry) {
-    return !closed_ && (entry.second.type != event_ || offer(entry.second));
+void Subscription::record(Progress progress) {
+  const auto goOn = [this, trouble = progress.trouble] { return trouble.empty() ? read() : readLater(trouble); };
+  if (progress.reached.empty()) return goOn();
+  ground_->engine().advance({subscriber_, progress.reached}, std::move(progress.refused),
+                            [this, goOn, reached = progress.reached](const Result<>& stored) {
+                              if (!stored) return readLater(stored.problem().message);
+                              cursor_ = reached;
+                              pause_ = {};
+                              goOn();
+                            });
+}
+
+void Subscription::redeliver(const DeadLetter& letter, const Callback<>& done) {
+  lane_->push([this, event = letter.message, done] {
+    ground_->post([done, error = offer(event)] { done(error ? Problem{"conflict", error->message} : Result<>{}); });
   });
-  const std::string reached = stuck == events.items.begin() ? "" : std::prev(stuck)->first;
-  if (!reached.empty()) save(reached);
-  ground_->post([this, reached, whole = stuck == events.items.end()] {
-    if (!reached.empty()) {
-      position_ = reached;
-      pause_ = {};
+}
+
+Subscription::Progress Subscription::deliver(const Events& events) const {
+  Progress progress;
+  for (const auto& [cursor, event] : events.items) {
+    if (closed_) break;
+    const std::optional<CallError> error = event.type == event_ ? offer(event) : std::nullopt;
+    if (error && error->transient) {
+      progress.trouble = "it threw: " + error->message;
+      break;
     }
-    return whole ? read() : readLater();
-  });
-}
-
-bool Subscription::offer(const Message& event) {
-  try {
-    handler_(Envelope{std::make_shared<const Message>(event)});
-    return true;
-  } catch (...) {
-    const CallError error = errorOf(std::current_exception());
-    warnLater(fmt::format("a subscriber failed, so the event is {} type={:?} id={:?} error={:?}",
-                          error.transient ? "offered again" : "skipped", event.type, event.id,
-                          excerptOf(error.message)));
-    return !error.transient;
+    if (error) {
+      progress.refused.push_back(
+          {.message = event, .problem = {"permanent_failure", error->message}, .subscriber = subscriber_});
+    }
+    progress.reached = cursor;
   }
+  return progress;
 }
 
-// It is not synced: losing it only repeats events.
-void Subscription::save(const std::string& position) {
-  if (positionFile_.empty()) return;
-  const std::filesystem::path draft = positionFile_.string() + "~";
-  std::error_code error;
-  std::filesystem::create_directory(positionFile_.parent_path(), error);
-  const bool written = static_cast<bool>(std::ofstream{draft} << position << '\n' << std::flush);
-  if (written) std::filesystem::rename(draft, positionFile_, error);
-  if (!written || error) warnLater("cannot save a subscription's position in " + positionFile_.string());
-}
-
-void Subscription::warnLater(std::string line) {
-  ground_->post([this, line = std::move(line)] { ground_->warn(line); });
+std::optional<CallError> Subscription::offer(const Message& event) const try {
+  handler_(Envelope{std::make_shared<const Message>(event)});
+  return std::nullopt;
+} catch (...) {
+  return errorOf(std::current_exception());
 }
 
 }  // namespace skald::embed

@@ -1,21 +1,17 @@
 #pragma once
 
 #include <atomic>
-#include <filesystem>
 
 #include "runtime/embed/lane.hpp"
 
 namespace skald::embed {
 
-/// Follows the feed a page at a time and gives one type of event to a handler, in order. Its position is saved after
-/// the handler has returned, so a crash repeats events and never skips one. It lives on the engine's thread.
+/// Follows the feed a page at a time and gives one type of event to a handler, in order. Its cursor is stored after the
+/// handler has returned, so a crash repeats events and never skips one. It lives on the engine's thread.
 class Subscription {
  public:
-  /// With an empty `positionFile`, the position is kept in memory alone.
-  Subscription(GroundPointer ground, std::string event, std::filesystem::path positionFile,
-               detail::EventHandler handler);
+  Subscription(GroundPointer ground, std::string event, const std::string& name, detail::EventHandler handler);
 
-  /// Once the data folder is locked.
   void begin();
   void feedHasGrown();
   void close();
@@ -25,20 +21,28 @@ class Subscription {
  private:
   using Events = Page<std::pair<std::string, Message>>;
 
+  /// What became of a page.
+  struct Progress {
+    std::string reached;  // empty if it is stuck on the first event
+    std::vector<DeadLetter> refused;
+    std::string trouble;  // why it stopped short, if it did
+  };
+
   void read();
-  void readLater();
+  void readLater(std::string_view trouble);
   void take(Result<Events> events);
-  void deliver(const Events& events);
-  [[nodiscard]] bool offer(const Message& event);
-  void save(const std::string& position);
-  void warnLater(std::string line);
+  void record(Progress progress);
+  void redeliver(const DeadLetter& letter, const Callback<>& done);
+  // Off the engine's thread:
+  [[nodiscard]] Progress deliver(const Events& events) const;
+  [[nodiscard]] std::optional<CallError> offer(const Message& event) const;
 
   GroundPointer ground_;
   const std::string event_;
-  const std::filesystem::path positionFile_;
+  const std::string subscriber_;
   const detail::EventHandler handler_;
   std::shared_ptr<Lane> lane_;
-  std::string position_;
+  std::string cursor_;
   bool busy_ = true;
   bool mayBeBehind_ = false;
   Duration pause_{};

@@ -5,6 +5,7 @@
 #include <stdexcept>
 #include <string>
 #include <utility>
+#include <vector>
 
 namespace skald {
 
@@ -30,6 +31,8 @@ class Envelope {
   [[nodiscard]] const std::string& saga() const;
   [[nodiscard]] const std::string& key() const;
   [[nodiscard]] const std::string& traceparent() const;
+  [[nodiscard]] const std::string& tracestate() const;
+  [[nodiscard]] const std::vector<std::pair<std::string, std::string>>& headers() const;
 
  protected:
   std::shared_ptr<const Message> message_;

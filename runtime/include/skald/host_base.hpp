@@ -64,7 +64,7 @@ class HostBase {
   void serve(std::string_view wireName, std::function<JsonMessage(Call&)> handler);
 
   /// The handler takes `(Event&)` or `(Event&, const Envelope&)`. It gets each such event that a saga has published,
-  /// in order and at least once. The data folder keeps its position under `name`, by default the event's wire name.
+  /// in order and at least once. The store keeps its position under `name`, by default the event's wire name.
   template <IsEvent Event, class Handler>
   void subscribe(Handler handler, std::string name = {}) {
     const auto run = [shared = std::make_shared<Handler>(std::move(handler))](const Envelope& envelope) {

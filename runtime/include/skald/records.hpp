@@ -15,6 +15,7 @@ struct SendOptions {
   std::string id{};  ///< A repeated id is a `Duplicate` and changes nothing. Empty takes a fresh one.
   std::string actor{};
   std::string traceparent{};
+  std::string tracestate{};
   std::vector<std::pair<std::string, std::string>> headers{};
   bool untilFinal = false;            ///< Answer only when the instances that it reached have ended.
   Duration timeout = defaultTimeout;  ///< Of `untilFinal`, and of the wait for a reply.

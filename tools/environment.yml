@@ -18,6 +18,6 @@ dependencies:
   - openssl
   - pugixml
   - simdjson
-  - spdlog
+  - spdlog>=1.14
   - sqlite
   - tomlplusplus

@@ -76,6 +76,8 @@ class RequestParser::Grammar final : public http::basic_parser<true> {
   void on_body_init_impl(const boost::optional<std::uint64_t>&, Error&) override {}
   void on_chunk_header_impl(std::uint64_t, Text, Error&) override {}
   void on_finish_impl(Error&) override {}
+  // Later releases of Beast give trailers to this, not to `on_field_impl`.
+  void on_trailer_field_impl(http::field, Text, Text, Error&) {}
 
   RequestParser& owner_;
 };

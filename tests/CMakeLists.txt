@@ -1,5 +1,6 @@
 find_package(doctest REQUIRED)
 find_package(Python3 3.11 REQUIRED)
+set(SKALD_SCRIPT_PYTHON ${Python3_EXECUTABLE})
 
 skald_library(skald_test_support support PUBLIC doctest::doctest skald_core)
 target_compile_definitions(skald_test_support PUBLIC SKALD_SOURCE_DIR="${skald_SOURCE_DIR}")
@@ -18,7 +19,7 @@ endfunction()
 
 # skald_script_test(NAME SCRIPT arguments...): a Python script that is given the path of the `skald` binary first.
 function(skald_script_test name script)
-  add_test(NAME ${name} COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/${script} $<TARGET_FILE:skald> ${ARGN})
+  add_test(NAME ${name} COMMAND ${SKALD_SCRIPT_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/${script} $<TARGET_FILE:skald> ${ARGN})
   set_property(TEST ${name} PROPERTY ENVIRONMENT PYTHONPATH=${skald_SOURCE_DIR}/tests/support PYTHONDONTWRITEBYTECODE=1)
 endfunction()
 

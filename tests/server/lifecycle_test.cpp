@@ -42,7 +42,7 @@ TEST_CASE_FIXTURE(TestServer, "a server that cannot start says why, and leaves t
   CHECK_HAS(failureOf(launch(sagas, file("other"), busy)), busy + ": the port is in use");
   CHECK_HAS(failureOf(launch(sagas, file("data"), "127.0.0.1:0")), file("data").string() + " is in use");
   CHECK_HAS(failureOf(launch(sagas, file("server.log"), "127.0.0.1:0")), "Not a directory");
-  CHECK_HAS(failureOf(launch(sagas, file("other"), "0.0.0.0:0")), "no access tokens");
+  CHECK_HAS(failureOf(launch(sagas, file("other"), "0.0.0.0:0")), "with no tokens");
   for (const char* address : {"127.0.0.1", "127.0.0.1:70000", "127.0.0.1:http"}) {
     CHECK_HAS(failureOf(launch(sagas, file("other"), address)), "HOST:PORT");
   }

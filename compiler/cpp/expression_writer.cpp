@@ -105,9 +105,11 @@ std::uint32_t ExpressionWriter::lineOf(Span span) const {
   return saga_.compilation.sources[span.file].lineOf(span.begin);
 }
 
-const Code& ExpressionWriter::declare(model::LocalId local) {
+const Code& ExpressionWriter::declare(model::LocalId local, bool mayBeUnassigned) {
   const model::Local& declared = model_.locals[local];
-  return locals_[local] = {composer.names.claim(declared.name.empty() ? "it" : declared.name), formOf(declared.type)};
+  return locals_[local] = {.text = composer.names.claim(declared.name.empty() ? "it" : declared.name),
+                           .form = mayBeUnassigned ? Form::Boxed : formOf(declared.type),
+                           .mayBeUnassigned = mayBeUnassigned};
 }
 
 Code ExpressionWriter::write(model::ExprId expr) {

@@ -19,8 +19,8 @@ class ExpressionWriter {
 
   [[nodiscard]] std::uint32_t lineOf(Span span) const;
   [[nodiscard]] Form formOf(model::TypeId type) const { return cpp::formOf(model_.types[type].kind); }
-  /// Gives the local a name.
-  const Code& declare(model::LocalId local);
+  /// Gives the local a name. One that may be unassigned stays boxed.
+  const Code& declare(model::LocalId local, bool mayBeUnassigned = false);
   void bind(model::ContextValue value, std::string text) { context_[value] = std::move(text); }
   /// The expression is not computed, but read from there.
   void substitute(model::ExprId expr, std::string text) { substitutes_[expr] = std::move(text); }

@@ -52,7 +52,9 @@ class FunctionWriter {
  private:
   std::string declare(const Parameter& parameter) {
     if (const auto* local = std::get_if<model::LocalId>(&parameter)) {
-      const Code& name = expressions_.declare(*local);
+      // What `step` passes is a message, or for a migration a field of the old data.
+      const bool isScalar = expressions_.formOf(model_.locals[*local].type) != Form::Boxed;
+      const Code& name = expressions_.declare(*local, isScalar && !isInvoked_);
       // An action may change the data that its argument was read from.
       const bool copies = isInvoked_ && std::holds_alternative<const model::Block*>(routine_.code);
       return fmt::format("{} {}", copies ? typeOf(name.form) : borrowedTypeOf(name.form), name.text);

@@ -6,7 +6,6 @@
 #include <set>
 
 #include "compiler/cpp/function_writer.hpp"
-#include "runtime/core/limits.hpp"
 #include "runtime/core/program_file.hpp"
 
 namespace skald::compiler::cpp {
@@ -39,21 +38,19 @@ class SagaWriter {
 
   [[nodiscard]] std::string ids() const { return names_.declarations(); }
 
-  /// A function that only others invoke needs no entry. One that nests too deep fails only in the VM, so it runs there.
+  /// A function that only others invoke needs no entry.
   [[nodiscard]] std::string entries(std::string_view space) const {
     std::string out;
-    for (const auto& [id, depth] : depths_) {
+    for (const auto& [id, isWritten] : written_) {
       const std::string name = fmt::format("{}::{}", space, names_.functions[id.index]);
-      out += invoked_.contains(id) || depth > limits::nesting
-                 ? fmt::format("          nullptr,  // {}\n", name)
-                 : fmt::format("          entry<{}, {}>,\n", name, program_.functions[id].parameters);
+      out += isWritten && !invoked_.contains(id)
+                 ? fmt::format("          entry<{}, {}>,\n", name, program_.functions[id].parameters)
+                 : fmt::format("          nullptr,  // {}\n", name);
     }
     return out;
   }
 
  private:
-  static constexpr std::size_t notWritten = SIZE_MAX / 2;
-
   static std::set<FunctionId> calleesOf(const Function& function) {
     std::set<FunctionId> callees;
     for (const Instruction& instruction : function.code) {
@@ -62,26 +59,26 @@ class SagaWriter {
     return callees;
   }
 
-  /// Gives how deep its calls nest, itself included.
-  std::size_t write(FunctionId id) {
-    if (const auto known = depths_.find(id); known != depths_.end()) return known->second;
-    std::size_t depth = 1;
-    for (const FunctionId callee : calleesOf(program_.functions[id])) depth = std::max(depth, write(callee) + 1);
-    if (depth > limits::nesting) return depths_[id] = depth;
+  /// False if it is left to the VM, as is any function that invokes it.
+  bool write(FunctionId id) {
+    if (const auto known = written_.find(id); known != written_.end()) return known->second;
+    for (const FunctionId callee : calleesOf(program_.functions[id])) {
+      if (!write(callee)) return written_[id] = false;
+    }
     try {
       const WrittenFunction function = writeFunction(names_, id, invoked_.contains(id));
       declarations += function.declaration;
       definitions += function.definition + "\n";
-      return depths_[id] = depth;
+      return written_[id] = true;
     } catch (const LeftToVm&) {
-      return depths_[id] = notWritten;
+      return written_[id] = false;
     }
   }
 
   const Program& program_;
   SagaNames names_;
   std::set<FunctionId> invoked_;
-  std::map<FunctionId, std::size_t> depths_;
+  std::map<FunctionId, bool> written_;
 };
 
 std::string bytecodeArray(std::string_view bytes) {

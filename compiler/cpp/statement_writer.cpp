@@ -29,7 +29,7 @@ std::string StatementWriter::variableFor(model::ExprId expr) {
 
 void StatementWriter::write(const model::Let& node) {
   Code value = expressions_.write(node.value);
-  const Code& local = expressions_.declare(node.local);
+  const Code& local = expressions_.declare(node.local, value.mayBeUnassigned);
   use(*lines_, fmt::format("{} {} = ", typeOf(local.form), local.text), convert(std::move(value), local.form), ";",
       line_);
 }

@@ -121,7 +121,8 @@ class EmbeddedRuntime final : public detail::Runtime {
                      .actor = std::move(options.actor),
                      .headers = std::move(options.headers),
                      .traceparent = std::move(options.traceparent),
-                     .tracestate = std::move(options.tracestate)};
+                     .tracestate = std::move(options.tracestate),
+                     .ifRevision = options.ifRevision};
     Callback<Receipt> answer = neverDropped<Receipt>([forReply, done = std::move(done)](Result<Receipt> receipt) {
       done(receipt ? sentOf(std::move(*receipt), forReply) : receipt.problem());
     });
@@ -148,6 +149,39 @@ class EmbeddedRuntime final : public detail::Runtime {
         [this, saga, query, done = neverDropped(std::move(done))] { listInstances(*ground_, saga, query, done); });
   }
 
+  void deploy(std::variant<detail::Programs, std::filesystem::path> what, Callback<> done) override {
+    const auto* path = std::get_if<std::filesystem::path>(&what);
+    auto programs = path != nullptr ? readBytecode(*path) : std::get<detail::Programs>(std::move(what));
+    ground_->post([this, programs = std::move(programs), done = neverDropped(std::move(done))] {
+      if (!programs) return done(programs.problem());
+      Setup extended = setup_;
+      extended.programs.insert(extended.programs.end(), programs->begin(), programs->end());
+      if (const Result<> served = checkServed(extended); !served) return done(served);
+      ground_->engine().deploy(*programs, [this, programs = extended.programs, done](const Result<>& deployed) {
+        if (deployed) setup_.programs = programs;
+        if (deployed && !closing_) serveCatalog();
+        done(deployed);
+      });
+    });
+  }
+
+  void versions(std::string saga, Callback<std::vector<VersionSummary>> done) override {
+    ground_->post([this, saga, done = neverDropped(std::move(done))] { countVersions(*ground_, saga, done); });
+  }
+
+  void activate(std::string saga, std::uint32_t version, Callback<> done) override {
+    ground_->post(
+        [=, this, done = neverDropped(std::move(done))] { ground_->engine().chooseVersion(saga, version, done); });
+  }
+
+  void retire(std::string saga, std::uint32_t version, Callback<> done) override {
+    ground_->post([=, this, done = neverDropped(std::move(done))] { ground_->engine().retire(saga, version, done); });
+  }
+
+  void migrate(std::string saga, MigrateOptions options, Callback<Migrated> done) override {
+    ground_->post([=, this, done = neverDropped(std::move(done))] { migrateInstances(*ground_, saga, options, done); });
+  }
+
   void block(const std::function<void(Task)>& begin) override { ground_->block(begin); }
   void offload(Task task) override { return ground_->isEngineThread() ? callbacks_->push(std::move(task)) : task(); }
 
@@ -169,11 +203,19 @@ class EmbeddedRuntime final : public detail::Runtime {
     });
   }
 
+  void serveCatalog() {
+    for (auto& [name, handlers] : handlersByService(setup_.handlers, *ground_->engine().catalog())) {
+      if (const auto known = std::ranges::find(services_, name, &Service::name); known != services_.end()) {
+        known->addHandlers(std::move(handlers));
+      } else {
+        services_.emplace_back(ground_, name, std::move(handlers), setup_.concurrency).poll();
+      }
+    }
+  }
+
   void beginServing() {
     for (const auto& [service, limits] : setup_.limits) ground_->engine().limit(service, limits);
-    for (auto& [name, handlers] : handlersByService(setup_.handlers, *ground_->engine().catalog())) {
-      services_.emplace_back(ground_, name, std::move(handlers), setup_.concurrency).poll();
-    }
+    serveCatalog();
     for (auto& [name, subscription] : subscriptions_) subscription.begin();
   }
 
@@ -188,6 +230,7 @@ class EmbeddedRuntime final : public detail::Runtime {
     const std::scoped_lock oneAtATime{stopping_};
     if (const std::scoped_lock lock{mutex_}; std::exchange(phase_, Phase::Stopped) != Phase::Running) return;
     onEngineThread([this] {
+      closing_ = true;
       for (Service& service : services_) service.close();
       for (auto& [name, subscription] : subscriptions_) subscription.close();
       waits_.close();
@@ -205,6 +248,7 @@ class EmbeddedRuntime final : public detail::Runtime {
   Setup setup_;
 
   const std::shared_ptr<Lane> callbacks_ = std::make_shared<Lane>(ground_, callbacksAtOnce);
+  bool closing_ = false;
   std::list<Service> services_;
   std::map<std::string, Subscription> subscriptions_;
   EndWaits waits_{*ground_};

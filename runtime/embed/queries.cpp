@@ -52,6 +52,19 @@ bool hasLeafState(const Versions& saga, const std::string& name) {
   });
 }
 
+Result<InstanceFilter> filterFor(Ground& ground, const std::string& saga, const std::string& state,
+                                 std::optional<Status> status) {
+  const auto versions = ground.engine().catalog()->needSaga(saga);
+  if (!versions) return versions.problem();
+  InstanceFilter filter{.saga = (*versions)->current().saga, .status = status};
+  if (state.empty()) return filter;
+  if (!hasLeafState(**versions, state)) {
+    return Problem{"invalid_query", fmt::format("{} has no leaf state {}", filter.saga, excerptOf(state))};
+  }
+  filter.states = {state};
+  return filter;
+}
+
 }  // namespace
 
 Problem notRunning() { return {"not_running", "the host has not started, or has stopped"}; }
@@ -81,16 +94,11 @@ void readHistory(Ground& ground, const Address& address, const Callback<std::vec
 
 void listInstances(Ground& ground, const std::string& saga, const InstanceQuery& query,
                    const Callback<InstanceList>& done) {
-  const Versions* versions = ground.engine().catalog()->saga(saga);
-  if (versions == nullptr) return done(ground.engine().resolve({saga, {}}).problem());
-  InstanceFilter filter{.saga = versions->current().saga, .status = query.status};
-  if (!query.state.empty()) filter.states = {query.state};
-  if (!query.state.empty() && !hasLeafState(*versions, query.state)) {
-    return done(Problem{"invalid_query", fmt::format("{} has no leaf state {}", filter.saga, excerptOf(query.state))});
-  }
+  const Result<InstanceFilter> filter = filterFor(ground, saga, query.state, query.status);
+  if (!filter) return done(filter.problem());
   if (query.limit == 0) return done(Problem{"invalid_query", "`limit` must be at least 1"});
   const auto source = [&ground, filter](PageRequest request, Callback<Page<InstanceRow>> read) {
-    ground.store().instances(filter, std::move(request), std::move(read));
+    ground.store().instances(*filter, std::move(request), std::move(read));
   };
   gatherPages<InstanceRow>(source, {.next = query.after}, query.limit, [done](const Result<Page<InstanceRow>>& page) {
     if (!page) return done(page.problem());
@@ -100,6 +108,36 @@ void listInstances(Ground& ground, const std::string& saga, const InstanceQuery&
     }
     done(std::move(list));
   });
+}
+
+void countVersions(Ground& ground, const std::string& saga, const Callback<std::vector<VersionSummary>>& done) {
+  const auto found = ground.engine().catalog()->needSaga(saga);
+  if (!found) return done(found.problem());
+  ground.store().census({.saga = (*found)->current().saga}, [versions = **found, done](Result<Census> census) {
+    if (!census) return done(census.problem());
+    std::vector<VersionSummary> summaries;
+    for (const ProgramPointer& program : versions.programs) {
+      const Headcount& count = (*census)[{program->saga, program->version}];
+      summaries.push_back({program->version, program.get() == &versions.current(),
+                           versions.retired.contains(program->version), count.live, count.finished});
+    }
+    done(std::move(summaries));
+  });
+}
+
+void migrateInstances(Ground& ground, const std::string& saga, const MigrateOptions& options,
+                      const Callback<Migrated>& done) {
+  Result<InstanceFilter> filter = filterFor(ground, saga, options.state, options.status);
+  if (!filter) return done(filter.problem());
+  if (options.from) filter->versions = {*options.from};
+  ground.engine().migrate({*filter, options.key, options.to, options.dryRun, options.actor}, {},
+                          [done](const Result<MigrationReport>& report) {
+                            if (!report) return done(report.problem());
+                            Migrated outcome{report->migrated, report->waiting, report->skipped, report->failed};
+                            for (const auto& [key, problem] : report->failures)
+                              outcome.failures.emplace_back(key, problem);
+                            done(std::move(outcome));
+                          });
 }
 
 void EndWaits::add(const Address& address, Duration timeout, Callback<Snapshot<AnySaga>> done) {

@@ -5,7 +5,7 @@
 
 #include "runtime/embed/ground.hpp"
 
-// What a host reads. All of it runs on the engine's thread.
+// What a host reads, and its migrations. All of it runs on the engine's thread.
 
 namespace skald::embed {
 
@@ -13,6 +13,9 @@ void readSnapshot(Ground& ground, const Address& address, Callback<Snapshot<AnyS
 void readHistory(Ground& ground, const Address& address, const Callback<std::vector<HistoryEntry>>& done);
 void listInstances(Ground& ground, const std::string& saga, const InstanceQuery& query,
                    const Callback<InstanceList>& done);
+void countVersions(Ground& ground, const std::string& saga, const Callback<std::vector<VersionSummary>>& done);
+void migrateInstances(Ground& ground, const std::string& saga, const MigrateOptions& options,
+                      const Callback<Migrated>& done);
 
 [[nodiscard]] Problem notRunning();
 

@@ -65,10 +65,15 @@ class Service::Delivery final : public detail::OpenCall {
 Service::Service(GroundPointer ground, std::string name, CommandHandlers handlers, std::size_t concurrency)
     : ground_{std::move(ground)},
       name_{std::move(name)},
-      handlers_{std::move(handlers)},
       concurrency_{concurrency},
-      answersLater_{std::ranges::any_of(handlers_, [](const auto& entry) { return entry.second.answersLater; })},
-      lane_{std::make_shared<Lane>(ground_, concurrency)} {}
+      lane_{std::make_shared<Lane>(ground_, concurrency)} {
+  addHandlers(std::move(handlers));
+}
+
+void Service::addHandlers(CommandHandlers more) {
+  handlers_.merge(more);
+  answersLater_ = std::ranges::any_of(handlers_, [](const auto& entry) { return entry.second.answersLater; });
+}
 
 void Service::poll() {
   if (polling_ || closed_) return;

@@ -18,6 +18,9 @@ class Service {
  public:
   Service(GroundPointer ground, std::string name, CommandHandlers handlers, std::size_t concurrency);
 
+  [[nodiscard]] const std::string& name() const { return name_; }
+  /// For the commands of a version that has just been deployed.
+  void addHandlers(CommandHandlers more);
   void poll();
   /// Begins no more handlers. Those that are running may still answer.
   void close();
@@ -34,9 +37,9 @@ class Service {
 
   GroundPointer ground_;
   std::string name_;
-  const CommandHandlers handlers_;
+  CommandHandlers handlers_;
   std::size_t concurrency_;
-  bool answersLater_;
+  bool answersLater_ = false;
   std::shared_ptr<Lane> lane_;
   std::unordered_multiset<const Message*> held_;  // until their answers are stored
   std::size_t unanswered_ = 0;

@@ -98,9 +98,7 @@ Result<std::vector<ProgramPointer>> readBytecode(const std::filesystem::path& pa
   if (!hasBytecodeSignature(bytes)) return refusal("it is not from `skald compile --target bytecode`");
   auto decoded = decodePrograms(bytes);
   if (!decoded) return refusal(decoded.problem().message);
-  std::vector<ProgramPointer> programs;
-  for (Program& program : *decoded) programs.push_back(std::make_shared<const Program>(std::move(program)));
-  return programs;
+  return sharePrograms(std::move(*decoded));
 }
 
 }  // namespace skald::embed

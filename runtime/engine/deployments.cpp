@@ -10,7 +10,8 @@ namespace skald {
 void members(auto& archive, Is<IndexKey> auto& key) { archive(key.saga, key.field, key.value); }
 void members(auto& archive, Is<MigrationOrder> auto& order) {
   auto& filter = order.filter;
-  archive(filter.saga, filter.states, filter.status, filter.indexed, filter.versions, filter.liveOnly);
+  archive(filter.saga, filter.states, filter.status, filter.indexed, filter.versions, filter.liveOnly, filter.flags,
+          filter.restingSince);
   archive(order.key, order.to, order.actor);
 }
 

@@ -22,7 +22,7 @@ Result<> Migrator::complete(MigrationOrder& order) const {
   const auto target = deployments_.find(filter.saga, order.to);
   if (!target) return target.problem();
   filter.saga = (*target)->saga;
-  filter.liveOnly = !filter.status && order.key.empty();
+  filter.liveOnly = filter.liveOnly || (!filter.status && order.key.empty());
   const Versions& versions = *workspace_.catalog->saga(filter.saga);
   if (versions.retired.contains(order.to)) {
     return Problem{"not_allowed", fmt::format("version {} of {} is retired", order.to, filter.saga)};

@@ -125,7 +125,7 @@ struct Headcount {
   std::uint64_t live = 0;
   std::uint64_t finished = 0;
 
-  void add(Status status) { ++(isLive(status) ? live : finished); }
+  void add(Status status, std::uint64_t count = 1) { (isLive(status) ? live : finished) += count; }
 };
 using Census = std::map<std::pair<std::string /*saga*/, std::uint32_t /*version*/>, Headcount>;
 

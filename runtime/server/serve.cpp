@@ -61,6 +61,7 @@ class ServerProcess {
         http_{HttpServer::listen(context_, options.listen, limitsOfThisProcess(), security_).value()},
         host_{EngineHost::open(context_, options.data).value()},
         housekeeper_{context_, *host_, options.config.retention},
+        keepServing_{options.keepServing},
         api_{*host_, config_} {
     host_->monitor().log().configure(config_.log);
     if (config_.otlp) spans_.emplace(context_, host_->monitor(), *config_.otlp);
@@ -76,6 +77,7 @@ class ServerProcess {
       warnOfUnknownServices(config_, *host_->engine().catalog(), host_->monitor().log());
       http_->start(api_);
       signals_.async_wait([this](boost::system::error_code, int) { shutDown(); });
+      if (keepServing_) askToGoOn();
       std::cout << "Listening on " << (security_.tls ? "https://" : "http://") << http_->address() << '\n'
                 << std::flush;
     });
@@ -84,9 +86,18 @@ class ServerProcess {
   }
 
  private:
+  void askToGoOn() {
+    constexpr std::chrono::milliseconds interval{200};
+    asking_.expires_after(interval);
+    asking_.async_wait([this](boost::system::error_code /*error*/) {
+      if (keepServing_) keepServing_(host_->engine(), http_->address()) ? askToGoOn() : shutDown();
+    });
+  }
+
   void shutDown() {
     housekeeper_.stop();
     webhooks_.stop();
+    keepServing_ = nullptr;
     // Answers may need the engine, so it has to be idle after the last of them too.
     host_->engine().drain();
     http_->stop([this] { webhooks_.whenIdle([this] { host_->drain([this] { finish(); }); }); });
@@ -109,9 +120,11 @@ class ServerProcess {
   boost::asio::io_context context_{1};
   boost::asio::signal_set signals_{context_, SIGINT, SIGTERM};
   boost::asio::steady_timer grace_{context_};
+  boost::asio::steady_timer asking_{context_};
   std::unique_ptr<HttpServer> http_;
   std::unique_ptr<EngineHost> host_;
   Housekeeper housekeeper_;
+  decltype(ServeOptions::keepServing) keepServing_;
   Api api_;
   std::optional<SpanExporter> spans_;
   Webhooks webhooks_{context_, *host_};

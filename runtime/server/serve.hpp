@@ -1,12 +1,17 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <vector>
 
 #include "runtime/config/config.hpp"
 #include "runtime/core/result.hpp"
 #include "runtime/core/versions.hpp"
+
+namespace skald {
+class Engine;
+}
 
 namespace skald::server {
 
@@ -15,6 +20,8 @@ struct ServeOptions {
   std::string listen = "127.0.0.1:7420";  // HOST:PORT; port 0 takes any free one
   std::vector<ProgramPointer> programs;   // hosted together with those that the data folder holds
   Config config;
+  /// If set, it is asked a few times a second, on the engine's thread. False shuts the server down.
+  std::function<bool(Engine&, const std::string& address)> keepServing;
 };
 
 /// Hosts the sagas on SQLite behind the HTTP API until SIGINT or SIGTERM, then shuts down cleanly. Once it is ready it

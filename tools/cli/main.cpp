@@ -12,6 +12,7 @@
 #include "runtime/core/result.hpp"
 #include "runtime/core/time.hpp"
 #include "tools/cli/commands/commands.hpp"
+#include "tools/cli/commands/version_commands.hpp"
 #include "tools/cli/support/json.hpp"
 #include "tools/cli/support/terminal.hpp"
 
@@ -92,13 +93,17 @@ void addClientOptions(CLI::App& app, ClientOptions& options) {
   app.add_flag("--json", options.json, "Print JSON");
 }
 
-std::vector<CLI::Option*> addPaging(CLI::App& app, Paging& paging) {
+CLI::Validator countFromOne() {
   const auto isCount = [](const std::string& text) {
     return !text.empty() && text.size() < 10 && text[0] != '0' &&
            text.find_first_not_of("0123456789") == std::string::npos;
   };
+  return accepting(isCount, "a number from 1");
+}
+
+std::vector<CLI::Option*> addPaging(CLI::App& app, Paging& paging) {
   auto* limit = app.add_option("--limit", paging.limit, "Show at most this many")
-                    ->check(accepting(isCount, "a number from 1"))
+                    ->check(countFromOne())
                     ->type_name("N")
                     ->capture_default_str();
   return {limit, app.add_option("--after", paging.after, "Continue an earlier list")->type_name("CURSOR"),
@@ -116,7 +121,9 @@ CLI::Option* addText(CLI::App& app, const std::string& flag, auto& value, const 
   return app.add_option(flag, value, help)->check(notEmpty())->type_name(name);
 }
 
-void addInstanceFilters(CLI::App& app, InstanceSelection& selection, CLI::Option* saga) {
+void addInstanceFilters(CLI::App& app, InstanceSelection& selection, CLI::Option* saga,
+                        const std::string& versionFlag = "--on-version") {
+  addText(app, versionFlag, selection.version, "N", "Only those on this version")->check(countFromOne())->needs(saga);
   addText(app, "--state", selection.state, "STATE", "Only those in this state")->needs(saga);
   addChoice(app, "--status", selection.status, "Only those with this status",
             {"running", "compensating", "stuck", "paused", "succeeded", "failed"});
@@ -193,6 +200,10 @@ class CommandLine {
     addCompile();
     addRun();
     addToken();
+    addDiff();
+    addDeploy();
+    addVersions();
+    addMigrate();
     addSend();
     addList();
     addInstanceCommands();
@@ -334,6 +345,7 @@ class CommandLine {
         ->type_name("HOST:PORT")
         ->capture_default_str();
     app.add_option("--config", options.config, "A TOML file of settings")->check(notEmpty())->type_name("FILE");
+    app.add_flag("--dev", options.dev, "Reload on save, with temporary data in place of --data");
     app.footer(examples({"skald run order.saga", "skald run order.skb --data /var/lib/skald --listen 127.0.0.1:8000"}));
   }
 
@@ -357,6 +369,58 @@ class CommandLine {
     app.add_flag("--json", options.json, "Print the token and the section as JSON");
     app.footer(examples({"skald token shop --role send,read >> skald.toml",
                          "skald token payer --role work --service payments >> skald.toml"}));
+  }
+
+  void addDiff() {
+    auto [app, options] = add(root_, "diff", "Compare two versions, and check the migration between them", diff);
+    addRequired(app, "OLD", options.older, "A source file, folder or bytecode file");
+    addRequired(app, "NEW", options.newer, "Likewise");
+    app.add_option("--saga", options.saga, "Only this saga")->type_name("NAME");
+    app.add_flag("--json", options.json, "Print JSON");
+    app.footer(examples({"skald diff order_v1.saga order_v2.saga"}));
+  }
+
+  void addDeploy() {
+    auto [app, options] = add(root_, "deploy", "Add sagas or new versions to a running server", deploy);
+    addPaths(app, options.paths, "Source files, folders or bytecode files");
+    addClientOptions(app, options);
+    app.footer(examples({"skald deploy order_v2.saga"}));
+  }
+
+  void addVersions() {
+    auto [listing, query] = add(root_, "versions", "List the stored versions and count their instances", listVersions);
+    listing.add_option("SAGA", query.saga, "Only those of this saga")->type_name("");
+    addClientOptions(listing, query);
+    listing.footer(examples({"skald versions Order"}));
+    for (auto [app, options] :
+         {add(root_, "activate", "Make new instances take a version", activate),
+          add(root_, "retire", "Take a version whose instances have finished out of use", retire)}) {
+      addRequired(app, "SAGA", options.saga, "The saga's name");
+      app.add_option("VERSION", options.version, "The version's number")
+          ->required()
+          ->check(countFromOne())
+          ->type_name("");
+      addClientOptions(app, options);
+      app.footer(examples({fmt::format("skald {} Order 1", app.get_name())}));
+    }
+  }
+
+  void addMigrate() {
+    auto [app, options] = add(root_, "migrate", "Move unfinished instances to a higher version", migrate);
+    addRequired(app, "SAGA", options.saga, "The saga's name");
+    app.add_option("--to", options.to, "The version to move them to")
+        ->required()
+        ->check(countFromOne())
+        ->type_name("N");
+    app.add_flag("--dry-run", options.dryRun, "Try each instance, and change nothing");
+    addInstanceFilters(app, options, app.get_option("SAGA"), "--from");
+    app.add_option("--key", options.key, "Only this instance")
+        ->check(notEmpty())
+        ->type_name("KEY")
+        ->excludes("--where", "--only", "--older-than");
+    addClientOptions(app, options);
+    app.footer(
+        examples({"skald migrate Order --to 2 --dry-run", "skald migrate Order --to 3 --from 1 --state Charging"}));
   }
 
   void addSend() {

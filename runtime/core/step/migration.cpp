@@ -15,6 +15,7 @@ constexpr std::string_view migrationLabel = "migrate";
 std::optional<Problem> obstacleTo(const Turn& turn, std::uint32_t to) {
   const std::string& saga = turn.program->saga;
   if (turn.versions.find(to) == nullptr) return Problem{"not_found", fmt::format("{} has no version {}", saga, to)};
+  if (turn.instance.erased) return Problem{"not_allowed", "its data is erased"};
   if (to < turn.instance.version) {
     return Problem{"not_allowed", fmt::format("it is on version {}, and cannot go back", turn.instance.version)};
   }

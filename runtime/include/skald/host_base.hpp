@@ -85,6 +85,20 @@ class HostBase {
   /// after the next start. Refused inside a handler or callback.
   void stop() { runtime_->stop(); }
 
+  /// Adds versions to a host that is running. Refuses a command that nothing serves, and an unsafe `migrate` block.
+  template <class Saga>
+  Result<> deploy() {
+    return deploying(detail::SagaTraits<Saga>::programs()).await();
+  }
+  template <class Saga>
+  void deploy(Then<std::monostate> done) {
+    deploying(detail::SagaTraits<Saga>::programs()).then(std::move(done));
+  }
+  Result<> deploy(const std::filesystem::path& bytecode) { return deploying(bytecode).await(); }
+  void deploy(const std::filesystem::path& bytecode, Then<std::monostate> done) {
+    deploying(bytecode).then(std::move(done));
+  }
+
   /// A message that is rejected gives a problem.
   template <IsPublishable Event>
   Result<Accepted> publish(const Event& event, SendOptions options = {}) {
@@ -137,6 +151,18 @@ class HostBase {
   detail::Operation<detail::Sent, Sending, Convert> sending(const T& message, SendOptions& options, bool forReply,
                                                             Convert convert) {
     return {*runtime_, {detail::encodeMessage(message), &options, forReply}, convert};
+  }
+
+  struct Deploying {
+    std::variant<detail::Programs, std::filesystem::path> what;
+
+    void operator()(detail::Runtime& runtime, Then<std::monostate> done) {
+      runtime.deploy(std::move(what), std::move(done));
+    }
+  };
+
+  detail::Operation<std::monostate, Deploying, Result<> (*)(std::monostate)> deploying(decltype(Deploying::what) what) {
+    return detail::operation<std::monostate>(*runtime_, Deploying{std::move(what)});
   }
 
   std::unique_ptr<detail::Runtime> runtime_;

@@ -4,7 +4,8 @@
 
 namespace skald {
 
-/// Reads the instances of one saga. It is cheap to copy, and valid as long as its host.
+/// Reads the instances of one saga, and moves them between its versions. It is cheap to copy, and valid as long as its
+/// host.
 template <class Saga>
 class Instances {
  public:
@@ -34,6 +35,26 @@ class Instances {
 
   Result<InstanceList> list(const InstanceQuery& query = {}) const { return listing(query).await(); }
   void list(const InstanceQuery& query, Then<InstanceList> done) const { listing(query).then(std::move(done)); }
+
+  /// Lowest first.
+  Result<std::vector<VersionSummary>> versions() const { return counting().await(); }
+  void versions(Then<std::vector<VersionSummary>> done) const { counting().then(std::move(done)); }
+
+  /// Makes new instances take this version, until another is activated or a higher one is deployed.
+  Result<> activate(std::uint32_t version) const { return changing(&detail::Runtime::activate, version).await(); }
+  void activate(std::uint32_t version, Then<std::monostate> done) const {
+    changing(&detail::Runtime::activate, version).then(std::move(done));
+  }
+
+  /// Refused while new instances take the version, or one of its instances has not finished.
+  Result<> retire(std::uint32_t version) const { return changing(&detail::Runtime::retire, version).await(); }
+  void retire(std::uint32_t version, Then<std::monostate> done) const {
+    changing(&detail::Runtime::retire, version).then(std::move(done));
+  }
+
+  /// Ends when the last instance has had its turn. If the host stops first, the next one to start goes on with it.
+  Result<Migrated> migrate(const MigrateOptions& options) const { return migrating(options).await(); }
+  void migrate(const MigrateOptions& options, Then<Migrated> done) const { migrating(options).then(std::move(done)); }
 
  private:
   using Raw = Snapshot<AnySaga>;
@@ -66,6 +87,25 @@ class Instances {
                                            [this, &query](detail::Runtime& runtime, Then<InstanceList> done) {
                                              runtime.list(saga_, query, std::move(done));
                                            });
+  }
+
+  auto counting() const {
+    using Summaries = std::vector<VersionSummary>;
+    return detail::operation<Summaries>(*runtime_, [this](detail::Runtime& runtime, Then<Summaries> done) {
+      runtime.versions(saga_, std::move(done));
+    });
+  }
+
+  auto changing(decltype(&detail::Runtime::retire) change, std::uint32_t version) const {
+    return detail::operation<std::monostate>(*runtime_, [=, this](detail::Runtime& runtime, Then<std::monostate> done) {
+      (runtime.*change)(saga_, version, std::move(done));
+    });
+  }
+
+  auto migrating(const MigrateOptions& options) const {
+    return detail::operation<Migrated>(*runtime_, [this, &options](detail::Runtime& runtime, Then<Migrated> done) {
+      runtime.migrate(saga_, options, std::move(done));
+    });
   }
 
   detail::Runtime* runtime_;

@@ -17,8 +17,9 @@ struct SendOptions {
   std::string traceparent{};
   std::string tracestate{};
   std::vector<std::pair<std::string, std::string>> headers{};
-  bool untilFinal = false;            ///< Answer only when the instances that it reached have ended.
-  Duration timeout = defaultTimeout;  ///< Of `untilFinal`, and of the wait for a reply.
+  bool untilFinal = false;                    ///< Answer only when the instances that it reached have ended.
+  Duration timeout = defaultTimeout;          ///< Of `untilFinal`, and of the wait for a reply.
+  std::optional<std::uint64_t> ifRevision{};  ///< Refuse it with `stale_revision` unless its instance is at this one.
 };
 
 struct InstanceSummary {
@@ -67,6 +68,33 @@ struct InstanceQuery {
 struct InstanceList {
   std::vector<InstanceSummary> items;  ///< Oldest first.
   std::string next;                    ///< Empty at the end.
+};
+
+struct VersionSummary {
+  std::uint32_t version = 0;
+  bool current = false;  ///< New instances take it.
+  bool retired = false;
+  std::uint64_t unfinished = 0;
+  std::uint64_t finished = 0;
+};
+
+/// Empty members match anything, but with no status and no key only unfinished instances move.
+struct MigrateOptions {
+  std::uint32_t to = 0;
+  std::optional<std::uint32_t> from{};
+  std::string state{};  ///< A leaf or final state.
+  std::optional<Status> status{};
+  std::string key{};
+  bool dryRun = false;
+  std::string actor{};
+};
+
+struct Migrated {
+  std::uint64_t migrated = 0;
+  std::uint64_t waiting = 0;                              ///< They follow when their compensation ends.
+  std::uint64_t skipped = 0;                              ///< They no longer matched when their turn came.
+  std::uint64_t failed = 0;                               ///< They stay whole on their versions.
+  std::vector<std::pair<std::string, Problem>> failures;  ///< The first 1,000 of those, by key.
 };
 
 }  // namespace skald

@@ -276,6 +276,35 @@ Incoming readReply(std::string& body) {
   return reply;
 }
 
+// A misspelt `dryRun` or filter must not migrate everything, so unknown fields are refused.
+MigrationBody readMigration(std::string& body) {
+  MigrationBody read;
+  FieldReader reader{"invalid_request"};
+  readObject(body, reader, [&](std::string_view name, JsonInput& value) {
+    if (name == "to") {
+      read.order.to = reader.whole<std::uint32_t>("to", value);
+    } else if (name == "dryrun") {
+      read.order.dryRun = reader.boolean("dryRun", value);
+    } else if (name == "key") {
+      read.order.key = reader.text("key", value);
+      reader.expect(!read.order.key.empty(), "key", "the key of an instance");
+    } else if (name == "from" || name == "state" || name == "status" || name == "only" || name == "olderthan") {
+      read.conditions.emplace_back(name == "from"        ? "version"
+                                   : name == "olderthan" ? "olderThan"
+                                                         : name,
+                                   reader.text(name, value));
+    } else if (reader.expect(name == "where", name,
+                             "left out: there are to, dryRun, from, state, status, only, olderThan, key and where") &&
+               reader.expect(value.kind() == JsonKind::object, "where", "an object")) {
+      value.members([&](std::string_view field, JsonInput& content) {
+        FieldReader::appendWithinLimit(read.conditions, {fmt::format("data.{}", field), std::string{content.text()}});
+      });
+    }
+  });
+  if (read.order.to == 0) throw Refused{{"invalid_request", "`to` must be the version to migrate to"}};
+  return read;
+}
+
 Repair readRepair(std::string& body) {
   Repair repair;
   std::string action;

@@ -37,12 +37,18 @@ struct LetterOrder {
   bool dryRun = false;
 };
 
+struct MigrationBody {
+  MigrationOrder order;                                         // with no filter yet
+  std::vector<std::pair<std::string, std::string>> conditions;  // as in the query of a list of instances
+};
+
 /// One message, an array of them, or one on each line.
 [[nodiscard]] MessagesBody readMessages(std::string& body, bool declaredAsLines);
 [[nodiscard]] WorkBody readWork(std::string& body);
 /// A webhook's response: a worker's result that needs no id.
 [[nodiscard]] Incoming readReply(std::string& body);
 [[nodiscard]] Repair readRepair(std::string& body);
+[[nodiscard]] MigrationBody readMigration(std::string& body);
 /// The body may be empty.
 [[nodiscard]] LetterOrder readLetterOrder(std::string& body);
 void checkReason(std::string_view reason, bool isRequired);

@@ -94,9 +94,9 @@ void narrowToData(InstanceFilter& filter, const Versions* saga, const std::strin
   if (filter.indexed) refuseQuery("a list can be filtered by one field of the data at a time");
   filter.indexed = indexKeyOf(*saga, name, value);
   if (filter.indexed) return;
-  refuseQuery(
-      fmt::format("`{}` is not state, status, only, olderThan, limit, after, or an `indexed` or `unique` field of {}",
-                  name, filter.saga));
+  refuseQuery(fmt::format(
+      "`{}` is not state, status, version, only, olderThan, limit, after, or an `indexed` or `unique` field of {}",
+      name, filter.saga));
 }
 
 }  // namespace
@@ -105,6 +105,20 @@ PageSource<InstanceRow> InstanceQuery::source(Store& store) const {
   return [&store, wanted = filter](PageRequest request, Callback<Page<InstanceRow>> done) {
     store.instances(wanted, std::move(request), std::move(done));
   };
+}
+
+void narrow(InstanceFilter& filter, const Versions* saga, const std::string& name, const std::string& value) {
+  if (name == "status") {
+    narrowToStatus(filter, statusNamed(value));
+  } else if (name == "version") {
+    filter.versions = {versionNumbered(value)};
+  } else if (name == "only") {
+    narrowToKind(filter, foldName(value));
+  } else if (name == "olderThan") {
+    filter.restingSince = systemTime() - durationOf(name, value, "invalid_query");
+  } else {
+    narrowToData(filter, saga, name, value);
+  }
 }
 
 InstanceQuery instanceQueryOf(const Routed& routed) {
@@ -116,15 +130,7 @@ InstanceQuery instanceQueryOf(const Routed& routed) {
   std::vector<std::string_view> parameters;
   for (const auto& [name, value] : routed.target.query) {
     parameters.emplace_back(name);
-    if (name == "status") {
-      narrowToStatus(filter, statusNamed(value));
-    } else if (name == "only") {
-      narrowToKind(filter, foldName(value));
-    } else if (name == "olderThan") {
-      filter.restingSince = systemTime() - durationOf(name, value, "invalid_query");
-    } else if (name != "limit" && name != "after" && (name != "saga" || isInPath)) {
-      narrowToData(filter, saga, name, value);
-    }
+    if (name != "limit" && name != "after" && (name != "saga" || isInPath)) narrow(filter, saga, name, value);
   }
   return {std::move(filter), routed.page(parameters)};
 }

@@ -21,15 +21,27 @@ void answerWithInstances(const Routed& routed, const InstanceQuery& query) {
 
 Address addressIn(const Routed& routed) { return {routed.arguments.at(0), routed.arguments.at(1)}; }
 
-std::uint64_t revisionInTag(std::string_view tag) {
-  if (tag.size() > 2 && tag.front() == '"' && tag.back() == '"') tag = tag.substr(1, tag.size() - 2);
-  std::uint64_t revision = 0;
-  const auto [end, error] = std::from_chars(tag.begin(), tag.end(), revision);
-  if (error == std::errc{} && end == tag.end()) return revision;
-  throw Refused{{"invalid_request", "`If-Match` must be the instance's ETag"}};
+template <class Whole>
+std::optional<Whole> wholeNumberIn(std::string_view text) {
+  Whole number = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  return error == std::errc{} && end == text.end() ? std::optional{number} : std::nullopt;
 }
 
 }  // namespace
+
+std::optional<std::uint64_t> expectedRevision(const Request& request) {
+  std::string_view tag = request.ifMatch;
+  if (tag.empty() || tag == "*") return std::nullopt;
+  if (tag.size() > 2 && tag.front() == '"' && tag.back() == '"') tag = tag.substr(1, tag.size() - 2);
+  if (const auto revision = wholeNumberIn<std::uint64_t>(tag)) return revision;
+  throw Refused{{"invalid_request", "`If-Match` must be the instance's ETag"}};
+}
+
+std::uint32_t versionNumbered(std::string_view text) {
+  if (const auto version = wholeNumberIn<std::uint32_t>(text)) return *version;
+  throw Refused{{"invalid_query", "a version is a whole number"}};
+}
 
 void listInstances(const Routed& routed) { answerWithInstances(routed, instanceQueryOf(routed)); }
 
@@ -57,15 +69,16 @@ void getHistory(const Routed& routed) {
 void postRepair(const Routed& routed) {
   Repair repair = readRepair(routed.request.body);
   repair.actor = routed.caller.actor;
-  const bool isConditional = !routed.request.ifMatch.empty() && routed.request.ifMatch != "*";
-  if (isConditional) repair.revision = revisionInTag(routed.request.ifMatch);
+  const std::optional<std::uint64_t> expected = expectedRevision(routed.request);
+  const bool isConditional = expected.has_value();
+  if (isConditional) repair.revision = expected;
   routed.host.engine().repair(
       addressIn(routed), std::move(repair),
       [&exchange = routed.exchange, isConditional](const Result<Receipt>& receipt) {
         if (receipt) return exchange.respond(receiptResponse(*receipt));
         const Problem& problem = receipt.problem();
         exchange.respond(
-            problemResponse(problem, isConditional && problem.code == "stale_revision" ? 412 : statusOf(problem)));
+            problemResponse(problem, !isConditional && problem.code == "stale_revision" ? 409 : statusOf(problem)));
       });
 }
 

@@ -102,6 +102,7 @@ void submitOne(const Routed& routed, Incoming incoming, Wait wait) {
   if (incoming.problem) throw Refused{*incoming.problem};
   if (const auto objection = routed.caller.sign(incoming.message, *routed.host.engine().catalog()))
     throw Refused{*objection};
+  incoming.message.ifRevision = expectedRevision(routed.request);
   routed.host.engine().submit(
       std::move(incoming.message), wait,
       answering<Receipt>(routed.exchange, [&counters = routed.host.monitor().counters(),
@@ -167,6 +168,8 @@ void postMessages(const Routed& routed) {
   MessagesBody body = events ? std::move(*events) : readMessages(routed.request.body, declaredAsLines);
   fillFromHeaders(routed.request, body);
   if (!body.isBatch) return submitOne(routed, std::move(body.items.front()), wait);
+  if (expectedRevision(routed.request))
+    throw Refused{{"invalid_request", "`If-Match` is for one message, not a batch"}};
   Submission::start(routed, std::move(body.items), wait,
                     answering<std::vector<Receipt>>(routed.exchange, batchResponse));
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/server/api/routes.hpp"
+#include "runtime/server/api/versions.hpp"
 
 namespace skald::server {
 
@@ -32,6 +33,13 @@ const std::vector<Route>& routeTable() {
       {"DELETE", "/v1/dead-letters/{id}", Operate, discardDeadLetter},
       {"POST", "/v1/dead-letters/{id}/replay", Operate, replayDeadLetter},
       {"GET", "/v1/definitions", Read, listDefinitions},
+      {"POST", "/v1/definitions", Operate, postDefinitions},
+      {"GET", "/v1/versions", Read, listVersions},
+      {"POST", "/v1/sagas/{saga}/versions/{version}/activate", Operate, activateVersion},
+      {"POST", "/v1/sagas/{saga}/versions/{version}/retire", Operate, retireVersion},
+      {"POST", "/v1/sagas/{saga}/migrations", Operate, postMigration},
+      {"GET", "/v1/migrations", Read, listMigrations},
+      {"GET", "/v1/migrations/{id}", Read, getMigration},
       {"GET", "/healthz", Anyone, getHealth},
       {"GET", "/metrics", Read, getMetrics},
       {"GET", "/openapi.json", Read, getOpenApi},

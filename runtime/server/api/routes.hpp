@@ -27,6 +27,10 @@ struct Routed {
   void allowParameters(const std::vector<std::string_view>& names) const;
 };
 
+[[nodiscard]] std::uint32_t versionNumbered(std::string_view text);
+/// The revision that `If-Match` names, if any.
+[[nodiscard]] std::optional<std::uint64_t> expectedRevision(const Request& request);
+
 // Each answers its exchange, now or later, or else throws `Refused` before it has begun anything.
 
 void postMessages(const Routed& routed);

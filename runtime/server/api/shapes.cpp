@@ -214,9 +214,11 @@ Response receiptResponse(const Receipt& receipt) {
   }
   Response response =
       jsonResponse([&](JsonWriter& json) { writeReceipt(json, receipt); }, receipt.timedOut ? 202 : 200);
+  if (receipt.instances.size() == 1)
+    response.headers = fmt::format("ETag: \"{}\"\r\n", receipt.instances.front().revision);
   if (receipt.timedOut && !receipt.instances.empty()) {
     const Address& address = receipt.instances.front().address;
-    response.headers =
+    response.headers +=
         fmt::format("Location: /v1/sagas/{}/instances/{}\r\n", escapeSegment(address.saga), escapeSegment(address.key));
   }
   return response;
@@ -316,6 +318,7 @@ void writeInstance(JsonWriter& json, const InstanceView& view) {
     writeClocks(json, program, instance);
     json.field("deferred", instance.deferred.size());
     if (instance.compensation) json.field("compensatingTo", program.states[instance.compensation->target].name);
+    if (instance.owedMigration) json.field("migratingTo", instance.owedMigration->to);
     if (instance.trouble) writeProblem(json.name("stuck"), *instance.trouble);
   });
 }

@@ -128,9 +128,16 @@ Page<InstanceRow> Reader::instances(const InstanceFilter& filter, const PageRequ
                                takeInstance);
 }
 
-// Page by page, since one long read would keep the log from being checkpointed.
+// Where the totals cannot tell, page by page, since one long read would keep the log from being checkpointed.
 Census Reader::census(const InstanceFilter& filter) {
   Census census;
+  if (!filter.indexed && filter.flags == 0 && !filter.erasable && filter.restingSince == never) {
+    for (const Totals::Instances& group : totals().instances) {
+      if (!filter.admits(group.saga, group.version, group.state, group.status)) continue;
+      census[{group.saga, group.version}].add(group.status, group.count);
+    }
+    return census;
+  }
   const auto count = [&](const Rows& rows) {
     if (isListed(filter, rows)) {
       census[{rows.get<std::string>(sagaColumn), rows.get<std::uint32_t>(versionColumn)}].add(

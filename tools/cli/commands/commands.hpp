@@ -74,6 +74,7 @@ struct RunOptions {
   std::vector<std::string> paths;
   std::string data = "./skald-data";
   std::string listen = "127.0.0.1:7420";
+  bool dev = false;
   std::string config;
 };
 Exit run(const RunOptions& options);
@@ -120,10 +121,11 @@ struct InstanceSelection {
   std::string state;
   std::string status;
   std::string where;  ///< `field=value`.
+  std::string version;
   std::string only;
   std::string olderThan;
 
-  [[nodiscard]] bool isFiltered() const { return !(state + status + where + only + olderThan).empty(); }
+  [[nodiscard]] bool isFiltered() const { return !(state + status + where + version + only + olderThan).empty(); }
 };
 
 /// With no saga and no filter, it lists the sagas.

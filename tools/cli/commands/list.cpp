@@ -11,7 +11,7 @@ std::vector<Cell> definitionRow(const Json& definition) {
   for (const Json& service : definition["services"].children) services.push_back(service.text);
   const bool isCurrent = definition["current"].text == "true";
   return {{definition["saga"].text, Tone::Strong},
-          {definition["version"].text + (isCurrent ? "" : " (older)")},
+          {definition["version"].text + (isCurrent ? "" : " (not current)")},
           {definition["key"].text},
           {fmt::to_string(fmt::join(services, ", "))}};
 }

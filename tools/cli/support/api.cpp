@@ -27,6 +27,7 @@ void addSelection(std::string& target, const InstanceSelection& selection) {
   addParameter(target, "saga", selection.saga);
   addParameter(target, "state", selection.state);
   addParameter(target, "status", selection.status);
+  addParameter(target, "version", selection.version);
   addParameter(target, "only", selection.only);
   addParameter(target, "olderThan", selection.olderThan);
   if (const std::size_t equals = selection.where.find('='); equals != std::string::npos) {

@@ -27,8 +27,8 @@ std::string countDiagnostics(const compiler::Diagnostics& diagnostics) {
   return fmt::to_string(fmt::join(parts, " and "));
 }
 
-compiler::Compilation compileOrRefuse(const std::vector<std::string>& paths) {
-  compiler::Compilation compilation = compiler::compile(paths);
+compiler::Compilation compileOrRefuse(const std::vector<std::string>& paths, const compiler::FileReader& reader) {
+  compiler::Compilation compilation = compiler::compile(paths, reader);
   printDiagnostics(compilation);
   if (!compilation.ok()) throw Refused{{"invalid_source", "found " + countDiagnostics(compilation.diagnostics)}};
   return compilation;

@@ -16,7 +16,8 @@ void printDiagnostics(const compiler::Compilation& compilation);
 [[nodiscard]] std::string countDiagnostics(const compiler::Diagnostics& diagnostics);
 
 /// Prints the diagnostics, and throws `Refused` if there is an error among them.
-[[nodiscard]] compiler::Compilation compileOrRefuse(const std::vector<std::string>& paths);
+[[nodiscard]] compiler::Compilation compileOrRefuse(const std::vector<std::string>& paths,
+                                                    const compiler::FileReader& reader = compiler::DiskReader{});
 
 /// The sagas called `name`, imported or not; without a name, those that the files named by the user declare.
 /// Throws `Refused` if there are none.

@@ -7,6 +7,7 @@
 #include <functional>
 #include <skald/call.hpp>
 #include <skald/records.hpp>
+#include <variant>
 
 namespace boost::asio {
 class io_context;
@@ -62,6 +63,13 @@ class Runtime {
                        Completion<Snapshot<AnySaga>> done) = 0;
   virtual void history(std::string saga, std::string key, Completion<std::vector<HistoryEntry>> done) = 0;
   virtual void list(std::string saga, InstanceQuery query, Completion<InstanceList> done) = 0;
+
+  /// Bytecode is read from the path.
+  virtual void deploy(std::variant<Programs, std::filesystem::path> what, Completion<std::monostate> done) = 0;
+  virtual void versions(std::string saga, Completion<std::vector<VersionSummary>> done) = 0;
+  virtual void activate(std::string saga, std::uint32_t version, Completion<std::monostate> done) = 0;
+  virtual void retire(std::string saga, std::uint32_t version, Completion<std::monostate> done) = 0;
+  virtual void migrate(std::string saga, MigrateOptions options, Completion<Migrated> done) = 0;
 
   /// Returns once the task that `begin` is given has been run.
   virtual void block(const std::function<void(Task)>& begin) = 0;

@@ -1,4 +1,5 @@
 #include "runtime/server/api/instance_query.hpp"
+#include "runtime/core/json.hpp"
 
 #include <fmt/format.h>
 

@@ -8,6 +8,7 @@
 #include "runtime/core/require.hpp"
 #include "runtime/core/value_text.hpp"
 #include "runtime/engine/effects.hpp"
+#include "runtime/engine/feed_readers.hpp"
 #include "runtime/engine/jobs/instance_jobs.hpp"
 #include "runtime/engine/jobs/submission.hpp"
 #include "runtime/engine/jobs/write_job.hpp"
@@ -66,6 +67,7 @@ class Engine::Parts {
   std::vector<FeedCursor> cursorsAtStart;
   std::string feedEndAtStart;
   std::map<std::string, Redeliver> subscribers;
+  FeedReaders feedReaders{link};
 
   void shareStore() {
     workspace.cache.shareStore();
@@ -107,6 +109,20 @@ class Engine::Parts {
     Gate* gate = outbox.gateOf(service);
     require(gate != nullptr, "the service is in the catalog");
     return *gate;
+  }
+
+  /// The revision is pinned, so that the instance cannot publish more between the check and the erasure.
+  void eraseOnceEventsAreOut(const Address& address, Repair erasure, Callback<Receipt> done) {
+    auto check = [this, erasure = std::move(erasure),
+                  done = std::move(done)](const Result<InstanceView>& view) mutable {
+      if (!view) return done(view.problem());
+      if (!erasure.revision) erasure.revision = view->instance.revision;
+      feedReaders.checkCaughtUp(view->instance.updatedAt,
+                                [this, where = view->address, erasure, done](const Result<>& clear) {
+                                  clear ? pipeline.add(makeRepairJob(where, erasure, done)) : done(clear.problem());
+                                });
+    };
+    pipeline.add(makeInspectJob(address, std::move(check)));
   }
 
   void removeDeadLetter(const std::string& id, Note note, Callback<> done) {
@@ -260,6 +276,10 @@ Result<Address> Engine::resolve(const Address& address) const {
 void Engine::repair(const Address& address, Repair repair, Callback<Receipt> done) {
   auto resolved = resolve(address);
   if (!resolved) return parts_->link.answerLater(std::move(done), resolved.problem());
+  if (repair.action == Repair::Action::Erase && repair.waive != Repair::Waive::AnswersAndHeldMessages &&
+      !parts_->feedReaders.empty()) {
+    return parts_->eraseOnceEventsAreOut(*resolved, std::move(repair), std::move(done));
+  }
   parts_->pipeline.add(makeRepairJob(std::move(*resolved), std::move(repair), std::move(done)));
 }
 
@@ -329,18 +349,24 @@ void Engine::pauseService(const std::string& service, Duration pause) {
 std::optional<std::string> Engine::subscribe(const std::string& subscriber, Redeliver redeliver) {
   parts_->subscribers[subscriber] = std::move(redeliver);
   const auto found = std::ranges::find(parts_->cursorsAtStart, subscriber, &FeedCursor::subscriber);
-  return found == parts_->cursorsAtStart.end() ? std::nullopt : std::optional{found->after};
+  const bool isNew = found == parts_->cursorsAtStart.end();
+  parts_->feedReaders.place(isNew ? FeedCursor{subscriber} : *found);
+  return isNew ? std::nullopt : std::optional{found->after};
 }
 
 const std::string& Engine::feedEndAtStart() const { return parts_->feedEndAtStart; }
 
 void Engine::advance(FeedCursor cursor, std::vector<DeadLetter> refused, Callback<> done) {
+  auto noteProgress = [this, cursor, done = std::move(done)](const Result<>& stored) {
+    if (stored) parts_->feedReaders.place(cursor);
+    done(stored);
+  };
   auto write = [cursor = std::move(cursor), refused = std::move(refused)](Workspace& workspace) -> Result<> {
     for (const DeadLetter& letter : refused) buryEvent(workspace, letter);
     workspace.batch.write(std::make_unique<FeedCursor>(cursor));
     return {};
   };
-  parts_->pipeline.add(std::make_unique<WriteJob>(std::move(write), std::move(done), false));
+  parts_->pipeline.add(std::make_unique<WriteJob>(std::move(write), std::move(noteProgress), false));
 }
 
 void Engine::drain() {

@@ -528,7 +528,7 @@ class CommandLine {
     addRepair(parent, "terminate", "End it as failed where it is, with no undo");
 
     auto [app, options] = addRepair(root_, "erase", "Remove the data and payloads of finished instances");
-    app.add_flag("--force", options.force, "Give up on unanswered calls and held messages");
+    app.add_flag("--force", options.force, "Give up on unanswered calls, held messages and subscribers");
     app.add_flag("--no-scrub", options.noScrub, "Leave the bytes on disk until the next scrub");
     app.footer(examples(
         {"skald erase Order o-1 --reason 'asked by the customer'", "skald erase Order --older-than 90d --dry-run"}));

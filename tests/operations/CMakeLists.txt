@@ -1,0 +1,3 @@
+foreach(topic IN ITEMS backup erase fuzz strain)
+  skald_script_test(operations_${topic} ${topic}_test.py)
+endforeach()

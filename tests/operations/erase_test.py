@@ -54,7 +54,9 @@ class EraseTest(ServerTest):
         server.hand_in(server.take("pay"))
         self.assertEqual(server.order("a")["state"], "Cancelled")
         self.assertIn("never answered", server.cli("erase", "Order", "a", "--reason", "asked").stderr)
-        self.assertEqual(server.cli("erase", "Order", "a", "--reason", "asked", "--force").returncode, 0)
+        self.assertEqual(server.cli("erase", "Order", "a", "--reason", "asked", "--force", "--no-scrub").returncode, 0)
+        self.assertNotEqual(on_disk(server, SECRET), [])
+        self.assertEqual(server.cli("scrub").returncode, 0)
         self.assertEqual(on_disk(server, SECRET), [])
 
         [charge] = server.order("a")["unanswered"]

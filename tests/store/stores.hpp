@@ -110,7 +110,7 @@ class OnSqlite final : public StoreDriver {
 
   void close() { store_.reset(); }
   [[nodiscard]] std::filesystem::path folder() const { return parent_.path() / "nested" / "data"; }
-  Result<std::unique_ptr<Store>> openAnother() {
+  Result<std::unique_ptr<DurableStore>> openAnother() {
     return openSqliteStore(folder(), [this](std::function<void()> task) {
       const std::lock_guard lock{mutex_};
       tasks_.push_back(std::move(task));

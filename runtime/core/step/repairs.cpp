@@ -160,6 +160,18 @@ std::optional<Problem> makeRepair(Turn& turn, const Repair& repair) {
   });
 }
 
+/// The step may have come to a reason of its own, such as that of the compensation which it ended.
+void keepReason(Turn& turn, const std::string& reason) {
+  for (Effect& effect : turn.decision.effects) {
+    auto* record = std::get_if<effect::Audit>(&effect);
+    if (record == nullptr) continue;
+    if (!reason.empty() && record->reason != reason) {
+      record->reason = record->reason.empty() ? reason : fmt::format("{} ({})", reason, record->reason);
+    }
+    return;
+  }
+}
+
 }  // namespace
 
 void receive(Turn& turn, const Repair& repair) {
@@ -173,6 +185,7 @@ void receive(Turn& turn, const Repair& repair) {
   beginCause(turn, std::make_shared<const Message>(Message{.actor = repair.actor}));
   turn.reason = clipped(repair.reason);
   if (auto problem = makeRepair(turn, repair)) return turn.refuse(std::move(*problem));
+  keepReason(turn, clipped(repair.reason));
   // The timer was there before the messages that arrived while it was stuck.
   if (retriesTimer) fireDue(turn);
 }

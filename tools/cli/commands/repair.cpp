@@ -17,9 +17,12 @@ std::string repairBody(const RepairOptions& options) {
 
 BulkSummary repairOne(Api& api, const RepairOptions& options) {
   const std::string target = fmt::format("{}/{}/repair", instancesPath(options.saga), client::escape(options.key));
-  const Exit exit = api.printReceipt(api.ask({.method = "POST", .target = target, .body = repairBody(options)}).body);
-  if (options.dryRun && !options.json) printDocument("This was a dry run, so nothing has changed.");
-  return exit == Exit::Success ? BulkSummary{.accepted = 1} : BulkSummary{.refused = 1};
+  const Json receipt = api.ask({.method = "POST", .target = target, .body = repairBody(options)}).body;
+  if (options.dryRun && !options.json) {
+    printDocument("It would be applied. This was a dry run, so nothing has changed.");
+    return {.accepted = 1};
+  }
+  return api.printReceipt(receipt) == Exit::Success ? BulkSummary{.accepted = 1} : BulkSummary{.refused = 1};
 }
 
 BulkSummary repairMany(Api& api, const RepairOptions& options) {

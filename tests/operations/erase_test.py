@@ -1,7 +1,8 @@
 import json
 import unittest
 
-from server import ServerTest
+from shop import ShopTest
+from skald_server import eventually
 
 SECRET = "alice@example.org"
 
@@ -10,19 +11,20 @@ def on_disk(server, text):
     return [file.name for file in server.data.iterdir() if text.encode() in file.read_bytes()]
 
 
-class EraseTest(ServerTest):
+class EraseTest(ShopTest):
     def test_no_byte_is_left_in_any_file(self):
         server = self.serve()
         server.finish("before", "kept-1")
-        server.send("Placed", "a", "place a", note=SECRET)
+        headers = {"from": SECRET}
+        server.send({"type": "Placed", "id": "place a", "data": {"id": "a", "note": SECRET}, "headers": headers})
         charge = server.take("pay")
         # Enough to spill to rows of their own, and one that takes many pages.
         for number in range(40):
-            server.send("Noted", "a", note=SECRET * (5000 if number == 0 else 1))
-        self.assertEqual(server.send("Closed", "a", "too soon", note=SECRET)["outcome"], "rejected")
+            server.tell("Noted", "a", note=SECRET * (5000 if number == 0 else 1))
+        self.assertEqual(server.tell("Closed", "a", "too soon", note=SECRET)["outcome"], "rejected")
         server.hand_in(charge, receipt=[SECRET])
         server.hand_in(charge, receipt=SECRET)
-        server.send("Closed", "a")
+        server.tell("Closed", "a")
         self.assertIn("still delivering Ship", server.cli("erase", "Order", "a", "--reason", "asked", "--force").stderr)
         server.hand_in(server.take("post"))
         server.finish("after", "kept-2")
@@ -42,15 +44,15 @@ class EraseTest(ServerTest):
         self.assertEqual(earlier, history)
         self.assertEqual((erasure["message"], erasure["reason"]), ("operator erase", "asked"))
         for repeat in ("place a", "another id"):
-            self.assertEqual(server.send("Placed", "a", repeat, note=SECRET)["outcome"], "duplicate")
+            self.assertEqual(server.tell("Placed", "a", repeat, note=SECRET)["outcome"], "duplicate")
         self.assertEqual(server.hand_in(charge, receipt=SECRET)["outcome"], "duplicate")
         self.assertEqual(on_disk(server, SECRET), [])
-        self.assertEqual(server.send("Counted", "a")["outcome"], "rejected")
+        self.assertEqual(server.tell("Counted", "a")["outcome"], "rejected")
 
     def test_an_unanswered_call_needs_force_and_its_late_success_is_kept(self):
         server = self.serve()
-        server.send("Placed", "a", note=SECRET, patience="10ms")
-        self.eventually(lambda: server.keys("only=unanswered") == ["a"])
+        server.tell("Placed", "a", note=SECRET, patience="10ms")
+        eventually(lambda: server.keys("only=unanswered") == ["a"])
         server.hand_in(server.take("pay"))
         self.assertEqual(server.order("a")["state"], "Cancelled")
         self.assertIn("never answered", server.cli("erase", "Order", "a", "--reason", "asked").stderr)
@@ -66,20 +68,18 @@ class EraseTest(ServerTest):
         self.assertEqual(server.keys("only=unanswered"), [])
 
     def test_retention_waits_for_what_is_owed_and_then_scrubs(self):
-        config = self.folder / "skald.toml"
-        config.write_text('[retention]\nerase_after = "1s"\nscrub_after = "1s"\nsagas = ["order"]\n')
-        server = self.serve("data", "--config", config)
-        server.send("Placed", "owing", note="owed")
+        server = self.serve(config='[retention]\nerase_after = "1s"\nscrub_after = "1s"\nsagas = ["order"]\n')
+        server.tell("Placed", "owing", note="owed")
         server.hand_in(server.take("pay"), receipt="r")
-        server.send("Closed", "owing")
+        server.tell("Closed", "owing")
         ship = server.take("post")
         server.finish("done", SECRET)
-        server.send("Placed", "running", note="in use")
+        server.tell("Placed", "running", note="in use")
 
-        self.eventually(lambda: server.order("done").get("erased") and not on_disk(server, SECRET))
+        eventually(lambda: server.order("done").get("erased") and not on_disk(server, SECRET))
         self.assertEqual([server.order(key)["data"]["note"] for key in ("owing", "running")], ["owed", "in use"])
         server.hand_in(ship)
-        self.eventually(lambda: server.order("owing").get("erased"))
+        eventually(lambda: server.order("owing").get("erased"))
         last = json.loads(server.cli("audit").stdout.splitlines()[-1])
         self.assertEqual((last["key"], last["actor"], last["reason"]), ("owing", "system", "retention of 1s"))
 

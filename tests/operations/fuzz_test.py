@@ -5,7 +5,7 @@ import os
 import random
 import unittest
 
-from server import ServerTest
+from shop import ShopTest
 
 ODD = [None, True, 0, -1, 2**63, 1e308, "", "\0", "é😀", "x" * 600, "-1s", "9999999999d", "Charged", [], [[]], {}]
 PIECES = [b"", b"{", b"}", b"[", b"]", b'"', b",", b":", b"\\", b"\n", b"\xff", b"\xc3", b"\\ud800", b"1e999", b"[" * 300]
@@ -27,7 +27,7 @@ def damaged(rng, value):
     return body
 
 
-class FuzzTest(ServerTest):
+class FuzzTest(ShopTest):
     def test_each_request_gets_a_clear_answer_and_all_that_is_stored_can_be_read(self):
         seed = int(os.environ.get("SKALD_SEED", "1"))
         rng = random.Random(seed)
@@ -52,7 +52,8 @@ class FuzzTest(ServerTest):
                 ]
             )
             body = damaged(rng, request)
-            status, answer = server.ask("POST", f"/v1/{path}", body)
+            response = server.ask("POST", f"/v1/{path}", body)
+            status, answer = response.status, json.loads(response.body.decode())
             self.assertIn(status, {200, 400, 409, 413, 422}, (seed, body, answer))
             self.assertTrue(status == 200 or (answer["code"] and answer["detail"]), (seed, body, answer))
             statuses.add(status)

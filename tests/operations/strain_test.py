@@ -13,7 +13,8 @@ import unittest
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from server import ServerTest
+from shop import ShopTest
+from skald_server import eventually
 
 
 def orders(prefix, count):
@@ -21,7 +22,7 @@ def orders(prefix, count):
     return "".join(line % (prefix, number, prefix, number) for number in range(count)).encode()
 
 
-class StrainTest(ServerTest):
+class StrainTest(ShopTest):
     def assert_peak_memory_below(self, server, mebibytes):
         sizes = dict(re.findall(r"(\w+):\s+(\d+) kB", Path(f"/proc/{server.process.pid}/status").read_text()))
         print(f"peak memory: {int(sizes['VmHWM']) // 1024} MiB", file=sys.stderr)
@@ -30,13 +31,13 @@ class StrainTest(ServerTest):
             self.assertLess(int(sizes["VmHWM"]), mebibytes * 1024)
 
     def test_a_full_disk(self):
-        disk = self.folder / "disk"
-        disk.mkdir()
+        disk = self.folder / "shop" / "data"
+        disk.mkdir(parents=True)
         script = 'mount -t tmpfs -o size=12m tmpfs "$0" && head -c 8M /dev/zero >"$0/ballast" && exec "$@"'
         wrapper = ["unshare", "--map-root-user", "--mount", "sh", "-c", script, disk]
         if not shutil.which("unshare") or subprocess.run([*wrapper, "true"], capture_output=True).returncode != 0:
             self.skipTest("a tmpfs cannot be mounted in a private namespace here")
-        server = self.serve("disk/data", wrapper=wrapper)
+        server = self.serve(wrapper=wrapper)
 
         acknowledged, refusals = set(), 0
         for key in map(str, itertools.count()):
@@ -48,12 +49,12 @@ class StrainTest(ServerTest):
             self.assertEqual((answer["status"], answer["code"]), (503, "store_unavailable"))
             if (refusals := refusals + 1) == 20:
                 break
-        self.assertEqual(server.ask("GET", "/healthz")[0], 503)
-        self.assertEqual(server.ask("POST", "/v1/backups")[1]["code"], "no_room")
+        self.assertEqual(server.get("/healthz").status, 503)
+        self.assertEqual(server.ask("POST", "/v1/backups").json["code"], "no_room")
         self.assertEqual(set(server.keys()), acknowledged)
 
         Path(f"/proc/{server.process.pid}/root{disk}/ballast").unlink()
-        self.assertEqual(server.ask("GET", "/healthz")[0], 200)
+        self.assertEqual(server.get("/healthz").status, 200)
         self.assertEqual(self.place(server, key)["outcome"], "applied")
         owed = acknowledged | {key}
         while owed:
@@ -63,16 +64,17 @@ class StrainTest(ServerTest):
 
     @staticmethod
     def place(server, key):
-        return server.send("Placed", key, key, note="x" * 500)
+        return server.tell("Placed", key, key, note="x" * 500)
 
     def test_ten_times_the_sustainable_load(self):
         server = self.serve()
         batch, seconds = 2000, 1.5
 
         def offer(body):
-            status, answer = server.ask("POST", "/v1/messages", body)
-            if status == 429:
+            response = server.send(body)
+            if response.verdict == "429 overloaded":
                 return []
+            answer = response.json
             self.assertLessEqual({item["error"]["code"] for item in answer if "error" in item}, {"overloaded"})
             return [item["id"] for item in answer if "error" not in item]
 
@@ -98,9 +100,9 @@ class StrainTest(ServerTest):
 
     def test_clients_that_stall_or_vanish(self):
         server = self.serve()
-        server.send("Placed", "large")
+        server.tell("Placed", "large")
         server.hand_in(server.take("pay"), receipt="r")
-        server.send("Noted", "large", note="x" * 200_000)
+        server.tell("Noted", "large", note="x" * 200_000)
 
         def post(path, body):
             return b"POST %s HTTP/1.1\r\nContent-Length: %d\r\n\r\n%s" % (path, len(body), body)
@@ -117,12 +119,12 @@ class StrainTest(ServerTest):
                 clients.append(self.enterContext(socket.create_connection(("127.0.0.1", server.port))))
                 clients[-1].sendall(request)
         whole = {"large", *(f"v{number}" for number in range(40))}
-        self.eventually(lambda: set(server.keys()) == whole)
+        eventually(lambda: set(server.keys()) == whole)
 
         for client in clients:
             client.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
             client.close()
-        self.eventually(lambda: len(list(Path(f"/proc/{server.process.pid}/fd").iterdir())) < 40)
+        eventually(lambda: len(list(Path(f"/proc/{server.process.pid}/fd").iterdir())) < 40)
         self.assertEqual(set(server.keys()), whole)
         self.assertEqual({server.take("pay")["key"] for _ in range(40)}, whole - {"large"})
         self.assert_peak_memory_below(server, 200)

@@ -23,8 +23,13 @@ class BatchMaker {
     }
     for (Unit& unit : units) {
       for (std::uint64_t left = below(4); left > 0; --left) unit.outbox.push_back(outboxRow());
-      if (below(3) == 0) unit.events.push_back(messageOf(freshId()));
-      if (below(3) == 0) unit.deadLetters.push_back({.id = freshId(), .problem = {name("c", 2), ""}});
+      const std::uint64_t serial = 1 + below(instanceCount);
+      const Address address = writeOf(serial).row.address;
+      if (below(3) == 0) unit.events.push_back(messageOf(Instance{.serial = serial}.idOf(++ids_).text(), 3));
+      if (below(2) == 0)
+        unit.deadLetters.push_back({.id = freshId(), .address = address, .problem = {name("c", 2), freshId()}});
+      if (below(4) == 0) unit.notes.push_back({address, {.messageId = freshId()}});
+      if (below(8) == 0) unit.erasures.push_back({address, serial});
       if (const Names ids = current.letters({}); !ids.empty() && below(4) == 0) {
         unit.removedDeadLetters.push_back(ids[below(ids.size())]);
       }
@@ -40,6 +45,7 @@ class BatchMaker {
     write.row.state = name("S", 3);
     write.row.status = static_cast<Status>(below(7));
     write.row.wakeAt = below(3) == 0 ? never : second(static_cast<std::int64_t>(below(20)));
+    write.row.flags = static_cast<Flags>(below(4));
     write.parts.push_back({name("p", 4), below(3) == 0 ? std::nullopt : std::optional{freshId()}});
     if (below(2) == 0) write.unindexed.push_back(entry());
     if (below(3) == 0) write.indexed.push_back(entry());
@@ -58,7 +64,7 @@ class BatchMaker {
   }
 
   std::mt19937_64& random_;
-  std::uint64_t ids_ = 0;
+  Number ids_ = 0;
 };
 
 std::string describeInstance(StoreDriver& store, const StoredInstance& stored) {
@@ -89,7 +95,17 @@ std::string describeAll(StoreDriver& store) {
   add(store.keys({.status = Status::Running}));
   add(store.due(second(10), 4).serials);
   add(store.letters({.code = "c1"}));
-  for (const auto& event : store.events({.limit = 1000}).value().items) text += " " + event.second.id;
+  for (const auto& event : store.events({.limit = 1000}).value().items)
+    text += " " + event.second.id + event.second.data;
+  add(store.keys({.flags = flag::stuck}));
+  for (const auto& group :
+       store.await<std::vector<DeadLetterGroup>>(&Store::deadLetterGroups, DeadLetterFilter{}, 9).value()) {
+    text += fmt::format("{} {} {}\n", group.code, group.count, group.example);
+  }
+  for (const auto& [cursor, address, record] :
+       store.await<Page<AuditEntry>>(&Store::auditTrail, PageRequest{.limit = 20'000}).value().items) {
+    text += fmt::format("{} {} {} {}\n", address.key, record.messageId, record.revision, record.to);
+  }
   return text;
 }
 

@@ -130,4 +130,23 @@ TEST_CASE("a page ends early rather than read without bound, and the list goes o
   CHECK(store.all<AuditRecord>(&Store::history, first, 100).size() == 5);
 }
 
+TEST_CASE("one page finds the flagged and the live instances, however many finished ones lie between") {
+  OnSqlite store;
+  Unit unit;
+  for (std::uint64_t serial = 1; serial <= 25'000; ++serial) {
+    unit.instances.emplace_back(writeOf(serial)).row.status =
+        serial % 12'000 == 0 ? Status::Running : Status::Succeeded;
+  }
+  unit.instances[11'999].row.wakeAt = second(5);
+  unit.instances[23'999].row.flags = flag::untimed | flag::manual;
+  store.save(std::move(unit));
+  const auto firstPage = [&](const InstanceFilter& filter) {
+    const auto page = store.await<Page<InstanceRow>>(&Store::instances, filter, PageRequest{}).value();
+    CHECK(page.next.empty());
+    return page.items.size();
+  };
+  CHECK(firstPage({.liveOnly = true}) == 2);
+  CHECK(firstPage({.flags = flag::manual}) == 1);
+}
+
 }  // namespace skald::testing

@@ -59,14 +59,16 @@ class Server:
     def __init__(self, folder, config="", host="127.0.0.1", sagas=(TRIP,), environment=None):
         self.folder, self.environment = folder, environment or {}
         self.token = self.tls = self.process = None
+        self.wrapper = ()  # a command that runs the server
         (folder / "skald.toml").write_text(config)
         self.arguments = ["run", *sagas, "--data", folder / "data", "--config", folder / "skald.toml"]
         self.arguments += ["--listen", f"{host}:0"]
 
     def start(self):
         with open(self.folder / "log", "a") as log:
+            command = [*self.wrapper, SKALD, *self.arguments]
             self.process = subprocess.Popen(
-                [SKALD, *self.arguments], stdout=subprocess.PIPE, stderr=log, env=os.environ | self.environment, text=True
+                command, stdout=subprocess.PIPE, stderr=log, env=os.environ | self.environment, text=True
             )
         with self.process.stdout as output:
             self.greeting = output.readline()

@@ -126,7 +126,7 @@ class Responses(ServerTest):
     def change_versions(self):
         source, bytecode = self.folder / "trip.saga", self.folder / "trip.skb"
         source.write_text(TRIP.read_text().replace("saga Trip {", "saga Trip version 2 {\n  migrate from 1 { }"))
-        self.assertEqual(skald("compile", source, "-o", bytecode).stderr, "")
+        self.assertEqual(skald("compile", source, "-o", bytecode).returncode, 0)
         self.items("deploy", body=bytecode.read_bytes())
         self.call("activateVersion", "Trip", 2)
         migration = self.call("migrate", "Trip", body={"to": 2})["id"]

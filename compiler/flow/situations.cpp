@@ -63,9 +63,9 @@ FlowFindings::Leaf describeLeaf(const FlowGraph& graph, const std::vector<FieldS
     if (id != model::keySlot && !slot.initial && facts.mayBeUnassigned(id)) found.unassigned.push_back(id);
   }
   const auto commandsWith = [&](Marks marks) {
-    std::set<MessageId> commands;
+    std::vector<MessageId> commands;
     for (const TrackId track : facts.tracksWith(marks, graph.calls.size()))
-      commands.insert(graph.calls.commandOf(track));
+      commands.push_back(graph.calls.commandOf(track));
     return commands;
   };
   found.awaits = commandsWith(mark::open);
@@ -83,7 +83,7 @@ FlowFindings::Leaf assumeTheWorst(const Shape& shape, StateId leaf) {
   }
   found.needs.assign(shape.depthOf(leaf) + 1, found.unassigned);
   for (const StateId owner : shape.chainOf(leaf))
-    found.awaits.insert(shape.callsOf(owner).begin(), shape.callsOf(owner).end());
+    found.awaits.insert(found.awaits.end(), shape.callsOf(owner).begin(), shape.callsOf(owner).end());
   return found;
 }
 

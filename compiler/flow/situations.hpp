@@ -13,9 +13,10 @@ struct FlowFindings {
   struct Leaf {
     bool waits = false;
     std::vector<model::SlotId> unassigned;
-    std::set<model::MessageId> awaits;
-    std::set<model::MessageId> undoes;
-    std::set<model::MessageId> owes;
+    // A command may be listed more than once.
+    std::vector<model::MessageId> awaits;
+    std::vector<model::MessageId> undoes;
+    std::vector<model::MessageId> owes;
     std::vector<std::vector<model::SlotId>> needs;
   };
   struct Block {

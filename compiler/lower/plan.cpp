@@ -198,11 +198,12 @@ class SagaPlanner {
     return slots;
   }
 
-  std::vector<MessageId> commandsOf(const std::set<model::MessageId>& sources) {
+  std::vector<MessageId> commandsOf(const std::vector<model::MessageId>& sources) {
     std::vector<MessageId> commands;
     commands.reserve(sources.size());
     for (const model::MessageId command : sources) commands.push_back(shapes_.message(command));
     std::ranges::sort(commands);
+    commands.erase(std::ranges::unique(commands).begin(), commands.end());
     return commands;
   }
 

@@ -25,7 +25,7 @@ class StoreLink {
   template <class T, class Handler>
   Callback<T> expect(Handler handler) {
     ++outstanding_;
-    return [this, alive = std::weak_ptr{alive_}, handler = std::move(handler)](Result<T> result) mutable {
+    return [this, alive = std::weak_ptr{alive_}, handler = std::move(handler)](Result<T>&& result) mutable {
       if (alive.expired()) return;
       --outstanding_;
       requestRun();

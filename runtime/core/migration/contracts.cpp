@@ -126,8 +126,8 @@ class ContractLister {
     const TypeIn oldShape = shapeOf(older_, before.message);
     const TypeIn newShape = shapeOf(newer_, after.message);
     const auto trouble = sent ? misfit(newShape, oldShape, Fit::Wire) : misfit(oldShape, newShape, Fit::Wire);
-    if (std::string fields = describeFields(oldShape, newShape); trouble || !fields.empty()) {
-      changed(fields.empty() ? *trouble : std::move(fields), trouble.has_value());
+    if (const std::string fields = describeFields(oldShape, newShape); trouble || !fields.empty()) {
+      changed(fields.empty() ? *trouble : fields, trouble.has_value());
     }
     if (was.kind != MessageKind::Command || is.kind != MessageKind::Command) return;
     if (sent && was.service != is.service) changed(fmt::format("goes to {} (was {})", is.service, was.service), true);

@@ -80,6 +80,7 @@ class Translator {
       owners.emplace_back(number, *owner);
     });
     std::vector<ActiveState> frames;
+    frames.reserve(kept_.size());
     for (const StateId state : kept_) frames.push_back({.state = state, .firstCall = instance_.nextNumber});
     for (const auto& [number, owner] : owners) adoptCall(number, frames[owner]);
     for (ActiveState& frame : frames) {

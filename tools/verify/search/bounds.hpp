@@ -11,7 +11,7 @@ struct Bounds {
   std::uint32_t mishaps = 2;
   std::uint32_t rounds = 3;
   std::uint32_t items = 2;
-  std::uint32_t waiting = 2;
+  std::uint32_t waiting = 1;
   std::uint32_t instances = 4;
   std::uint32_t values = 48;
   std::uint32_t depth = 100;

@@ -84,7 +84,7 @@ class Digester {
     if (instance.run == 0) return;
     addData(facts, instance);
     addStates(facts, instance);
-    addRequests(instance);
+    addRequests(facts, instance);
     Number group = 0;
     for (const auto& [number, call] : instance.calls) {
       const Facts& made = call.version == instance.version ? facts : system_.factsOf(subject.programOf(call));
@@ -101,7 +101,12 @@ class Digester {
       const Value& value = instance.data[slot];
       // Even a sum that nothing reads can overflow.
       const bool isHuge = value.isNumber() && (value > Value::integer(huge) || value < Value::integer(-huge));
-      if (facts.slotMatters[slot] || isHuge) addValue(value);
+      if (!facts.slotMatters[slot] && !isHuge) continue;
+      if (facts.slotIsDate[slot] && !value.isNone()) {
+        add(value.asTimestamp() > world_.now);
+      } else {
+        addValue(value);
+      }
     }
     std::uint64_t unordered = 0;
     for (const Tally& tally : instance.tallies) {
@@ -125,7 +130,11 @@ class Digester {
     for (const ArmedTimer& timer : instance.timers) {
       if (facts.isIdle(timer)) continue;
       add(timer.state.index, timer.timer, timer.period.count());
-      addTime(timer.dueAt);
+      if (facts.calendarTimers.contains({timer.state, timer.timer})) {
+        addPlaceAmongTimers(timer.dueAt);
+      } else {
+        addTime(timer.dueAt);
+      }
     }
     for (const StartedDeadline& deadline : instance.deadlines) {
       if (deadline.state != DeadlineState::Running && !deadline.bodyOwed) continue;
@@ -134,6 +143,16 @@ class Digester {
     }
     if (const auto& plan = instance.compensation) {
       add(plan->target.index, plan->otherwise.value_or(rootState).index, plan->parallel, plan->awaited, plan->failed);
+    }
+  }
+
+  /// How far off a calendar date is depends on the day on which the search happens to start, so it counts for nothing.
+  void addPlaceAmongTimers(Instant time) {
+    for (const Subject& subject : world_.subjects) {
+      for (const ArmedTimer& timer : subject.instance->timers) add(timer.dueAt < time);
+      for (const StartedDeadline& deadline : subject.instance->deadlines) {
+        if (deadline.state == DeadlineState::Running) add(deadline.dueAt < time);
+      }
     }
   }
 
@@ -158,14 +177,22 @@ class Digester {
     }
   }
 
-  void addRequests(const Instance& instance) {
+  void addRequests(const Facts& facts, const Instance& instance) {
     for (const Request& request : instance.requests) add(request.command.index, request.fromSaga, request.repeatsStart);
     const Marker* start = instance.markers.find(instance.startId);
     if (start == nullptr) return;
     add(instance.startDigest, start->undone, start->response.has_value());
-    if (start->response) addText(start->response->type + start->response->data);
+    if (start->response) addResponse(facts, *start->response);
     if (world_.watch.remembersNothing()) return;
     if (const auto caller = senderOfId(instance.startId)) add(world_.watch.memoryOf(*caller));
+  }
+
+  void addResponse(const Facts& facts, const Response& response) {
+    addText(response.type);
+    const auto type = std::ranges::find(facts.program->messages, response.type, &MessageType::wireName);
+    if (type == facts.program->messages.end()) return;
+    if (std::ranges::count(facts.of(facts.program->messages.idOf(*type)).fieldMatters, true) > 0)
+      addText(response.data);
   }
 
   /// How many calls that are open, or may yet be undone, come before it.

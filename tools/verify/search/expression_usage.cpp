@@ -200,9 +200,14 @@ void ExpressionUsage::flow(const model::CallFunction& node, const model::Expr& /
 
 void ExpressionUsage::flow(const model::CallBuiltin& node, const model::Expr& /*expr*/, Place result) {
   std::vector<Place> arguments;
-  for (const model::ExprId argument : node.arguments) usage_.feed(arguments.emplace_back(trace(argument)), result);
+  arguments.reserve(node.arguments.size());
+  for (const model::ExprId argument : node.arguments) arguments.push_back(trace(argument));
   const Place receiver = arguments.front();
   using enum Builtin;
+  const bool givesDate = node.builtin >= AddDays && node.builtin <= NextAt;
+  if (givesDate) usage_.feedDate(receiver, result);
+  usage_.feed(givesDate ? usage_.named(Usage::calendar) : receiver, result);
+  for (const Place argument : std::span{arguments}.subspan(1)) usage_.feed(argument, result);
   switch (node.builtin) {
     case Size:
     case IsEmpty:

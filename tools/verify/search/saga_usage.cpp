@@ -52,6 +52,9 @@ class SagaUsage {
     for (const auto& [value, slot] : assignments_) {
       if (usage_.dependsOn(value, slot)) usage_.accumulate(slot);
     }
+    for (const auto& [item, time] : timers_) {
+      if (usage_.dependsOn(time, usage_.named(Usage::calendar))) usage_.calendarTimers.insert(item);
+    }
     usage_.finish();
     return std::move(usage_);
   }
@@ -84,7 +87,8 @@ class SagaUsage {
     for (const model::Item& item : state.items) {
       if (item.guard) decide(*item.guard);
       if (const auto* when = std::get_if<model::When>(&item.node)) decide(when->condition);
-      if (const auto* timer = std::get_if<model::Timer>(&item.node)) decide(timer->time);
+      if (const auto* timer = std::get_if<model::Timer>(&item.node))
+        usage_.setTimer(timers_[&item] = expressions_.trace(timer->time));
       block(item.body);
     }
   }
@@ -187,6 +191,7 @@ class SagaUsage {
   Usage usage_;
   ExpressionUsage expressions_{model_, usage_};
   std::vector<std::pair<Place, Place>> assignments_;
+  std::map<const model::Item*, Place> timers_;
 };
 
 }  // namespace

@@ -59,7 +59,7 @@ System::System(const compiler::Compilation& compilation, const Cast& cast, const
     describeMessages(facts);
     describeSlots(facts);
     findEntrances(facts, *member.plan, internal);
-    findIdleTimers(facts);
+    describeTimers(facts);
   }
   measureClock();
 }
@@ -111,8 +111,11 @@ void System::describeSlots(Facts& facts) {
     const std::string place = Usage::slotName(program.saga, slot.name);
     const Kinship& kinship = usage_.kinshipOf(place);
     facts.slotMatters.push_back(usage_.matters(place));
+    facts.slotIsDate.push_back(program.types[slot.type].kind == Kind::Timestamp && !usage_.mattersExactly(place));
     // Messages try the neighbours of an ordered value, so it too can creep on for ever.
-    if (!usage_.matters(place) || !(usage_.accumulates(place) || kinship.has(Kinship::Ordered))) continue;
+    if (!usage_.matters(place) || facts.slotIsDate.back() ||
+        !(usage_.accumulates(place) || kinship.has(Kinship::Ordered)))
+      continue;
     Counter counter{id, slot.name, facts.source->slots[model::SlotId{id.index + 1}].initial.value_or(Value{}),
                     std::max(bounds_.rounds, bounds_.items + 1)};
     if (program.types[slot.type].kind >= Kind::List) counter.most += bounds_.items;
@@ -167,7 +170,7 @@ bool System::isIdle(const model::Saga& saga, const model::Block& block) const {
   return idle;
 }
 
-void System::findIdleTimers(Facts& facts) {
+void System::describeTimers(Facts& facts) {
   const model::Saga& saga = *facts.source;
   // A `when` or an invariant that reads the clock is checked at each tick.
   const bool watchesClock =
@@ -184,6 +187,8 @@ void System::findIdleTimers(Facts& facts) {
       if (timer->kind == model::TimerKind::Every && !watchesClock && isIdle(saga, item.body)) {
         facts.idleTimers.emplace(compiler::runtimeId(saga.states.idOf(state)), index);
       }
+      if (usage_.calendarTimers.contains(&item))
+        facts.calendarTimers.emplace(compiler::runtimeId(saga.states.idOf(state)), index);
       timingMatters_ = timingMatters_ || !state.isLeaf();
       ++index;
     }

@@ -47,10 +47,12 @@ struct Facts {
   Assumptions assumptions;
   std::vector<MessageFacts> messages;
   std::vector<bool> slotMatters;
+  std::vector<bool> slotIsDate;  ///< It only serves calendar functions that set timers.
   std::vector<Counter> counters;
   std::vector<Entrance> entrances;
   /// The `every` timers that change nothing but tell the outside world.
   std::set<std::pair<StateId, std::uint32_t>> idleTimers;
+  std::set<std::pair<StateId, std::uint32_t>> calendarTimers;
 
   [[nodiscard]] const MessageFacts& of(MessageId message) const { return messages[message.index]; }
   [[nodiscard]] bool isIdle(const ArmedTimer& timer) const { return idleTimers.contains({timer.state, timer.timer}); }
@@ -85,7 +87,7 @@ class System {
   void describeMessages(Facts& facts) const;
   void describeSlots(Facts& facts);
   void findEntrances(Facts& facts, const compiler::Plan& plan, const Names& internal) const;
-  void findIdleTimers(Facts& facts);
+  void describeTimers(Facts& facts);
   [[nodiscard]] bool isIdle(const model::Saga& saga, const model::Block& block) const;
   void measureClock();
 

@@ -57,7 +57,7 @@ bool Usage::dependsOn(Place place, Place source) const {
   return false;
 }
 
-void Usage::spread(bool Row::* flag) {
+void Usage::spread(bool Row::* flag, bool acrossDates) {
   std::vector<Place> open;
   for (Place place = 0; place < rows_.size(); ++place) {
     if (rows_[place].*flag) open.push_back(place);
@@ -65,13 +65,18 @@ void Usage::spread(bool Row::* flag) {
   while (!open.empty()) {
     const Place next = open.back();
     open.pop_back();
-    for (const Place source : rows_[next].sources) {
+    const auto reach = [&](Place source) {
       if (!std::exchange(rows_[source].*flag, true)) open.push_back(source);
-    }
+    };
+    std::ranges::for_each(rows_[next].sources, reach);
+    if (acrossDates) std::ranges::for_each(rows_[next].dates, reach);
   }
 }
 
 void Usage::finish() {
+  spread(&Row::exact);
+  for (const Place timer : timers_) rows_[timer].matters = rows_[timer].exact = true;
+  spread(&Row::exact, false);
   spread(&Row::matters);
   for (Row& each : rows_) each.obscured = each.obscured && each.matters;
   spread(&Row::obscured);

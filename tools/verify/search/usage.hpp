@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "runtime/core/value.hpp"
+#include "compiler/model/saga.hpp"
 
 namespace skald::verify {
 
@@ -40,6 +40,7 @@ class Usage {
   using Place = std::uint32_t;
 
   static constexpr std::string_view clock = "now";
+  static constexpr std::string_view calendar = "calendar";
   static constexpr std::string_view actor = "meta.actor";
   [[nodiscard]] static std::string fieldName(std::string_view record, std::string_view field);
   [[nodiscard]] static std::string slotName(std::string_view saga, std::string_view slot);
@@ -51,7 +52,10 @@ class Usage {
   void feed(Place from, Place to) { rows_[to].sources.push_back(from); }
   void join(Place one, Place other);
   /// It decides a branch, a timer, a correlation or whether a step fails.
-  void decide(Place place) { rows_[place].matters = true; }
+  void decide(Place place) { rows_[place].matters = rows_[place].exact = true; }
+  void setTimer(Place place) { timers_.push_back(place); }
+  /// `to` is a date that a calendar function counts from `from`.
+  void feedDate(Place from, Place to) { rows_[to].dates.push_back(from); }
   /// It goes through a computation that the choice of values cannot see through.
   void obscure(Place place) { rows_[place].obscured = true; }
   void accumulate(Place slot) { rows_[slot].accumulates = true; }
@@ -61,19 +65,24 @@ class Usage {
 
   // Asking, by name. An unknown name is a place that nothing uses.
   [[nodiscard]] bool matters(std::string_view name) const { return row(name).matters; }
+  /// Whether it matters otherwise than as the date from which a calendar function sets a timer.
+  [[nodiscard]] bool mattersExactly(std::string_view name) const { return row(name).exact; }
   [[nodiscard]] bool isObscured(std::string_view name) const { return row(name).obscured; }
   [[nodiscard]] bool accumulates(std::string_view name) const { return row(name).accumulates; }
   [[nodiscard]] const Kinship& kinshipOf(std::string_view name) const;
 
   std::set<std::string, std::less<>> tallied;  ///< Wire names of the commands that `succeeded` or `undone` asks about.
-  std::vector<Value> uuids;                    ///< Those that are written out.
+  std::set<const compiler::model::Item*> calendarTimers;  ///< Those whose time comes from a calendar function.
+  std::vector<Value> uuids;                               ///< Those that are written out.
   bool makesIds = false;
 
  private:
   struct Row {
     Place parent = 0;
     std::vector<Place> sources;
+    std::vector<Place> dates;
     bool matters = false;
+    bool exact = false;
     bool obscured = false;
     bool accumulates = false;
     Kinship kinship;  // of a root
@@ -81,9 +90,10 @@ class Usage {
 
   [[nodiscard]] Place rootOf(Place place) const;
   [[nodiscard]] const Row& row(std::string_view name) const;
-  void spread(bool Row::* flag);
+  void spread(bool Row::* flag, bool acrossDates = true);
 
   std::vector<Row> rows_{Row{}};  // the first is the unused place
+  std::vector<Place> timers_;
   std::map<std::string, Place, std::less<>> names_;
 };
 

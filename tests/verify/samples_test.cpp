@@ -88,10 +88,10 @@ TEST_CASE("the result depends neither on threads nor on how many states are kept
 TEST_CASE("no shorter run shows the bug") {
   const Draft draft{samplePath("trip"), bugsIn("trip").front().source};
   const auto length = static_cast<std::uint32_t>(draft.search().sagas.front().violation->story.size());
-  CHECK(length == 10);
+  CHECK(length == 12);
   const Report shorter = draft.search({.bounds = {.depth = length - 1}});
   CHECK(shorter.isClean());
-  CHECK(contains(renderText(shorter), "not searched past 9 inputs in a row"));
+  CHECK(contains(renderText(shorter), "not searched past 11 inputs in a row"));
 }
 
 TEST_CASE("an exhausted budget is no clean result") {

@@ -1,20 +1,24 @@
 #include "tools/scenario/flaw_finder.hpp"
 
+#include <utility>
+
 #include "tools/verify/search/search.hpp"
 
 namespace skald::scenario {
 
 void FlawFinder::catchUp() {
-  std::vector<verify::Buried> letters;
   for (; happeningsSeen_ < simulation_.timeline().size(); ++happeningsSeen_) {
     const Happening& happening = simulation_.timeline()[happeningsSeen_];
     if (const auto* step = std::get_if<Happening::Stepped>(&happening.what)) {
       addresses_.insert(step->address);
+      if (step->record.outcome == Outcome::Rejected && step->record.message == verify::migrationLabel) {
+        letters_.push_back(verify::failedMigration(step->record.reason));
+      }
     } else if (const auto* sent = std::get_if<Happening::Sent>(&happening.what)) {
       watch_.noteSent(*sent->message);
     } else {
       const auto& letter = std::get<DeadLetter>(happening.what);
-      letters.push_back({letter.address, std::make_shared<const Message>(letter.message), letter.problem});
+      letters_.push_back({letter.address, std::make_shared<const Message>(letter.message), letter.problem});
     }
   }
   catalog_ = simulation_.engine().catalog();
@@ -26,7 +30,7 @@ void FlawFinder::catchUp() {
                          std::make_shared<const Instance>(std::move(view->instance))});
   }
   watch_.observe(subjects_);
-  for (verify::Finding& finding : watch_.inspect(subjects_, letters)) {
+  for (verify::Finding& finding : watch_.inspect(subjects_, std::exchange(letters_, {}))) {
     found_.try_emplace(finding.flaw, std::move(finding.message));
   }
 }

@@ -19,6 +19,7 @@ class FlawFinder {
 
   /// Call it after each line that acts.
   void catchUp();
+  void noteFailedMigration(const Problem& problem) { letters_.push_back(verify::failedMigration(problem.message)); }
   /// The first such flaw so far. A dead end is one that the instances are in now.
   [[nodiscard]] std::optional<std::string> find(model::Flaw flaw, const std::vector<MessagePointer>& inTransit) const;
 
@@ -29,6 +30,7 @@ class FlawFinder {
   std::set<Address> addresses_;
   std::shared_ptr<const Catalog> catalog_;
   std::vector<verify::Subject> subjects_;
+  std::vector<verify::Buried> letters_;  // since the last line
   verify::Watch watch_;
   std::map<model::Flaw, std::string> found_;
 };

@@ -261,6 +261,9 @@ void TestRun::step(const model::MigrateInstances& line) {
   MigrationOrder order{.filter = {.saga = saga.name}, .to = saga.version, .actor = std::string{testActor}};
   if (line.key) order.key = addressOf(suite_, {line.to, *line.key}, simulation_.now()).key;
   const Result<MigrationReport> report = simulation_.migrate(std::move(order));
+  if (flaws_ && (!report || report->failed > 0)) {
+    flaws_->noteFailedMigration(report ? report->failures.front().problem : report.problem());
+  }
   if (!report) return conclude(report.problem());
   if (report->failed > 0) return conclude(report->failures.front().problem);
   conclude(Receipt{.outcome = report->waiting > 0    ? Outcome::Deferred

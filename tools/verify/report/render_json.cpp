@@ -29,7 +29,7 @@ Json toJson(const SagaReport& saga) {
               {"boundsMet", saga.boundsMet},
               {"values", Json::object()},
               {"warnings", Json::array()}};
-  if (saga.migratedFrom) object["migratingFrom"] = *saga.migratedFrom;
+  if (!saga.migratedFrom.empty()) object["migratingFrom"] = saga.migratedFrom;
   if (saga.violation) object["violation"] = toJson(*saga.violation);
   if (!saga.doubt.empty()) object["doubt"] = saga.doubt;
   for (const ValuesUsed& used : saga.values) object["values"][used.field] = used.values;

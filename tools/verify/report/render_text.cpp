@@ -18,7 +18,7 @@ class Writer {
   void write(const SagaReport& saga) {
     if (!text.empty()) text += '\n';
     line("{} version {}{}{} ({})", saga.saga, saga.version,
-         saga.migratedFrom ? fmt::format(", migrating from {}", *saga.migratedFrom) : "",
+         saga.migratedFrom.empty() ? "" : ", migrating from " + saga.migratedFrom,
          saga.companions.empty() ? "" : fmt::format(", with {}", fmt::join(saga.companions, ", ")), saga.location.file);
     const std::string size =
         fmt::format("{}, {}", scenario::counted(saga.states, "state"), scenario::counted(saga.steps, "step"));

@@ -48,7 +48,7 @@ struct ValuesUsed {
 struct SagaReport {
   std::string saga;
   std::uint32_t version = 0;
-  std::optional<std::uint32_t> migratedFrom;
+  std::string migratedFrom;  ///< Such as `Order version 1`.
   std::vector<std::string> companions;
   scenario::Location location;
   std::string testFile;  ///< Where the test belongs.

@@ -133,6 +133,12 @@ class Teller final : public Chronicle {
         return say(pause + " go by", "advance " + pause);
       }
       case Move::Kind::Release: return say(heldName_ + " arrives at last", "release");
+      case Move::Kind::Migrate: {
+        const Subject& subject = world_.subjects[move.subject];
+        const std::uint32_t version = subject.versions->programs.back()->version;
+        return say(fmt::format("an operator migrates {} to version {}", subject.name(), version),
+                   fmt::format("operator migrate {} to {}", subject.name(), version));
+      }
       case Move::Kind::Retry:
         return say("an operator retries the undo", "operator retry " + world_.subjects[move.subject].name());
       case Move::Kind::Replay: {
@@ -147,8 +153,7 @@ class Teller final : public Chronicle {
 
   static std::string actorOf(const Move& move) {
     if (move.actor.isNone()) return {};
-    Program text;
-    return " as " + sourceText(text, text.types.add({.kind = Kind::String}), move.actor);
+    return " as " + stringLiteral(move.actor.asText());
   }
 
   void describeAnswer(const Move& move) {
@@ -184,8 +189,16 @@ class Teller final : public Chronicle {
 
 }  // namespace
 
+std::string stringLiteral(std::string_view text) {
+  Program types;
+  const TypeId string = types.types.add({.kind = Kind::String});
+  return sourceText(types, string, Value::string(text));
+}
+
 Violation tell(const System& system, const Counterexample& counterexample, const std::string& testName) {
   Teller teller{system};
+  if (const Program* old = system.migratesFrom())
+    teller.lines.push_back(fmt::format("start {} version {}", old->saga, old->version));
   for (const Move& move : counterexample.moves) teller.tell(move);
   const model::Flaw flaw = counterexample.finding.flaw;
   const std::string_view kind = model::flawNames.at(static_cast<std::size_t>(flaw));

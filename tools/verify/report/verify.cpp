@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <iterator>
+#include <map>
 
 #include "tools/scenario/scenario.hpp"
 #include "tools/scenario/text.hpp"
@@ -44,12 +46,51 @@ class Verifier {
     std::vector<SagaReport> reports;
     for (const Cast& cast : castsFor(compilation_.model, wanted, members)) {
       for (const Member& member : cast.members) searched_.insert(member.plan->saga);
-      reports.push_back(search(cast, compilation_.sources[file.source]));
+      reports.push_back(search(cast, file));
+      if (reports.back().violation) continue;
+      for (const Member& member : cast.members) searchMigrations(cast, *member.program, file, reports);
     }
     return reports;
   }
 
-  SagaReport search(const Cast& cast, const compiler::SourceFile& file) {
+  /// From each lower version that the compilation has, in whichever file.
+  void searchMigrations(Cast cast, const Program& newest, const model::File& file, std::vector<SagaReport>& reports) {
+    std::map<std::uint32_t, Member> lower;
+    for (const model::File& other : compilation_.model.files) {
+      const auto isLower = [&](model::SagaId id) {
+        return compilation_.model.sagas[id].name == newest.saga &&
+               compilation_.model.sagas[id].version < newest.version;
+      };
+      if (std::ranges::none_of(other.sagas, isLower)) continue;
+      for (const scenario::HostedSaga* saga : hosted_.of(other).value()) {
+        if (isLower(saga->id)) lower.try_emplace(saga->program->version, Member{&saga->plan, saga->program});
+      }
+    }
+    cast.migrates = true;
+    for (auto from = lower.rbegin(); from != lower.rend(); ++from) {
+      cast.older.insert(cast.older.begin(), from->second);
+      reports.push_back(search(cast, file));
+    }
+  }
+
+  /// For a test in `file` that needs the older versions.
+  [[nodiscard]] std::string importsFor(const Cast& cast, const model::File& file) const {
+    const auto pathOf = [&](compiler::FileId id) {
+      return std::filesystem::absolute(compilation_.sources[id].path()).lexically_normal();
+    };
+    std::string lines;
+    for (const Member& member : cast.older) {
+      const model::Saga& saga = *member.plan->saga;
+      if (std::ranges::count(file.sagas, compilation_.model.sagas.idOf(saga)) > 0) continue;
+      lines += fmt::format(
+          "import {}\n\n",
+          stringLiteral(pathOf(saga.span.file).lexically_relative(pathOf(file.source).parent_path()).string()));
+    }
+    return lines;
+  }
+
+  SagaReport search(const Cast& cast, const model::File& home) {
+    const compiler::SourceFile& file = compilation_.sources[home.source];
     const System system{compilation_, cast, options_.bounds};
     const Exploration found = explore(system, {}, options_.means);
     const Member& lead = cast.members.front();
@@ -63,9 +104,12 @@ class Verifier {
     for (const Member& member : cast.members) {
       if (member.program->saga != cast.lead) report.companions.push_back(member.program->saga);
     }
+    if (const Program* old = system.migratesFrom())
+      report.migratedFrom = fmt::format("{} version {}", old->saga, old->version);
     if (found.counterexample) {
       report.violation =
           tell(system, *found.counterexample, freeTestName(cast.lead, found.counterexample->finding.flaw));
+      report.violation->test.insert(0, importsFor(cast, home));
       report.doubt = doubtAbout(*report.violation, file);
       report.verdict = report.doubt.empty() ? Verdict::Violated : Verdict::Unconfirmed;
       return report;
@@ -73,6 +117,7 @@ class Verifier {
     report.verdict = found.exhausted ? Verdict::Exhausted : found.started ? Verdict::Clean : Verdict::NeverStarted;
     report.boundsMet.assign(found.sightings.boundsMet.begin(), found.sightings.boundsMet.end());
     report.values = valuesUsedIn(system);
+    if (cast.migrates) return report;
     for (const Member& member : cast.members) addWarnings(member, found, report);
     return report;
   }
@@ -113,7 +158,8 @@ class Verifier {
   const compiler::Compilation& compilation_;
   const Options& options_;
   const compiler::FileReader& reader_;
-  scenario::HostedSagas hosted_{compilation_, false};
+  const scenario::Options asInTests_{};
+  scenario::HostedSagas hosted_{compilation_, asInTests_};
   std::vector<const scenario::HostedSaga*> visible_;
   std::set<const model::Saga*> searched_;
 };

@@ -43,6 +43,12 @@ std::map<std::string, Member> highestVersions(std::span<const Member> hosted) {
 
 }  // namespace
 
+std::vector<Member> Cast::all() const {
+  std::vector<Member> both = members;
+  both.insert(both.end(), older.begin(), older.end());
+  return both;
+}
+
 Names messagesFrom(const model::Model& model, const model::Saga& saga) {
   Names names;
   const auto addCommand = [&](model::MessageId command) {

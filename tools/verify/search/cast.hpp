@@ -20,6 +20,11 @@ struct Member {
 struct Cast {
   std::string lead;
   std::vector<Member> members;  ///< One version of each, the lead first.
+  std::vector<Member> older;    ///< Lower versions of those.
+  /// New instances take the first of `older`, and an operator may migrate them at any moment.
+  bool migrates = false;
+
+  [[nodiscard]] std::vector<Member> all() const;
 };
 
 using Names = std::set<std::string, std::less<>>;

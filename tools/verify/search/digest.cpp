@@ -79,19 +79,48 @@ class Digester {
     addText(subject.address->saga);
     addValue(instance.key);
     if (instance.key.isNone()) addText(subject.address->key);
-    add(instance.run != 0, instance.version, instance.state.index, instance.trouble.has_value(), instance.paused);
+    add(instance.run != 0, instance.version, instance.state.index, instance.trouble.has_value(), instance.paused,
+        instance.owedMigration.has_value());
     addDeferred(facts, instance);
     if (instance.run == 0) return;
     addData(facts, instance);
     addStates(facts, instance);
     addRequests(facts, instance);
     Number group = 0;
+    std::vector<std::uint64_t> spent;
     for (const auto& [number, call] : instance.calls) {
       const Facts& made = call.version == instance.version ? facts : system_.factsOf(subject.programOf(call));
       if (!hasFuture(made, instance, number, call)) continue;
+      if (isSpent(made, call)) {
+        spent.push_back(digestOfSpent(made, instance, number, call));
+        continue;
+      }
       add(call.group != 0, std::exchange(group, call.group) == call.group);
       addCall(made, instance, number, call);
     }
+    std::ranges::sort(spent);
+    for (const std::uint64_t one : std::ranges::subrange{spent.begin(), std::unique(spent.begin(), spent.end())})
+      add(one);
+  }
+
+  /// Only a late answer can follow, and it comes to the same whichever of several such calls it is for.
+  static bool isSpent(const Facts& facts, const CallRecord& call) {
+    return call.role == CallRole::Call && !call.open && call.delivery == Delivery::Stopped &&
+           (call.undo == UndoState::None || call.undo == UndoState::Done) && !facts.of(call.command).betweenSagas;
+  }
+
+  std::uint64_t digestOfSpent(const Facts& facts, const Instance& instance, Number number, const CallRecord& call) {
+    const std::uint64_t before = std::exchange(bits_, 0);
+    add(call.version, call.site.index, call.undoOwed, facts.of(call.command).tallied && number < instance.firstOfRun);
+    addUndoArguments(facts, call);
+    return std::exchange(bits_, before);
+  }
+
+  void addUndoArguments(const Facts& facts, const CallRecord& call) {
+    const auto& undo = facts.program->sites[call.site].undo;
+    if (!undo || std::ranges::count(facts.of(undo->command).fieldMatters, true) == 0) return;
+    addValue(call.captures);
+    addValue(call.result);
   }
 
   void addData(const Facts& facts, const Instance& instance) {
@@ -228,7 +257,8 @@ class Digester {
 
   void addCall(const Facts& facts, const Instance& instance, Number number, const CallRecord& call) {
     add(call.role, call.version, call.site.index, call.owner.index, call.limit, call.delivery, call.succeeded,
-        call.refused, call.faulted, call.open, call.taken, call.undo, call.undoOwed);
+        call.refused, call.open && call.faulted, call.open, call.open ? call.taken == Taken::Fault : call.isPending(),
+        call.undo, call.undoOwed);
     add(number < instance.firstOfRun, instance.compensation && number >= instance.compensation->waveStart,
         heldCall_ == Sender{instance.serial, number}, world_.watch.memoryOf({instance.serial, number}));
     addPayload(facts, call.command, call.request);
@@ -237,11 +267,7 @@ class Digester {
       const CallRecord* reversed = instance.calls.find(call.partner);
       add(rankOf(instance, call.partner), reversed != nullptr && reversed->partner == number);
     } else if (call.role == CallRole::Call) {
-      const auto& undo = facts.program->sites[call.site].undo;
-      if (undo && std::ranges::count(facts.of(undo->command).fieldMatters, true) > 0) {
-        addValue(call.captures);
-        addValue(call.result);
-      }
+      addUndoArguments(facts, call);
     }
     if (!facts.of(call.command).betweenSagas) return;
     const std::string id = instance.idOf(number).text();

@@ -18,8 +18,7 @@ class Meter {
     if (after.deferred.size() > std::max<std::size_t>(before.deferred.size(), mostWaiting)) {
       // The same message can be sent later instead, so leaving it out hides no way to finish.
       if (sentFromOutside) played_.changed = false;
-      exceed(fmt::format("{} messages waiting for {} (--waiting)", mostWaiting, subject.program().saga),
-             !sentFromOutside);
+      exceed(fmt::format("{} deferred in {} (--waiting)", mostWaiting, subject.program().saga), !sentFromOutside);
     }
     if (!subject.hasRun()) return;
     if (after.requests.size() > std::max<std::size_t>(before.requests.size(), system_.mostRounds())) {

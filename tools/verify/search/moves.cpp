@@ -21,6 +21,7 @@ class Chooser {
 
   Choices choose() {
     choices_.moves.reserve(16);
+    if (finishStrayUndo()) return std::move(choices_);
     for (std::uint32_t index = 0; index < world_.subjects.size(); ++index) answerCalls(index);
     for (const Facts& facts : system_.facts()) {
       for (const Entrance& entrance : facts.entrances) sendThrough(facts, entrance);
@@ -36,6 +37,24 @@ class Chooser {
   }
 
   [[nodiscard]] Domain::Scene scene() const { return {world_.now, world_.subjects}; }
+
+  /// Nothing depends on when or how the second undo of a late success ends, so only its prompt success is tried.
+  bool finishStrayUndo() {
+    for (std::uint32_t index = 0; index < world_.subjects.size() && world_.mishaps > 0 && !system_.hearsFaults();
+         ++index) {
+      const Subject& subject = world_.subjects[index];
+      for (const auto& [number, call] : subject.instance->calls) {
+        if (call.role != CallRole::Undo || call.open || !call.isBeingDelivered()) continue;
+        const Facts& facts = system_.factsOf(subject.programOf(call));
+        const CallRecord* reversed = subject.instance->calls.find(call.partner);
+        if (facts.of(call.command).betweenSagas || (reversed != nullptr && reversed->partner == number)) continue;
+        if (facts.of(facts.program->sites[call.site].command).tallied) continue;
+        add({.kind = Move::Kind::Answer, .subject = index, .call = number});
+        return true;
+      }
+    }
+    return false;
+  }
 
   void addFromEachActor(Move move, std::size_t firstAlike) {
     const auto alike = std::span{choices_.moves}.subspan(firstAlike);
@@ -65,7 +84,8 @@ class Chooser {
       send(wanted.isNone() ? nullptr : &wanted);
       if (!entrance.path || facts.of(entrance.message).obscured) noteDoubt(subject, entrance.message);
     }
-    if (!exists && (entrance.starts || entrance.assumed)) send(nullptr);
+    if (exists || !(entrance.starts || entrance.assumed)) return;
+    if (facts.program == &system_.catalog().saga(facts.program->saga)->current()) send(nullptr);
   }
 
   /// A message that would only wait for the instance to be free is the same as one that comes later, unless a timer
@@ -88,10 +108,13 @@ class Chooser {
     const Subject& subject = world_.subjects[index];
     const Instance& instance = *subject.instance;
     if (instance.trouble) add({.kind = Move::Kind::Retry, .subject = index});
+    if (isLive(instance.status()) && &subject.program() == system_.migratesFrom() && !instance.owedMigration) {
+      add({.kind = Move::Kind::Migrate, .subject = index});
+    }
     for (const auto& [number, call] : instance.calls) {
       const Facts& facts = system_.factsOf(subject.programOf(call));
       if (!system_.follows(facts, call)) continue;
-      const Move base{.kind = Move::Kind::Answer, .subject = index, .call = number, .program = facts.program};
+      const Move base{.kind = Move::Kind::Answer, .subject = index, .call = number};
       if (call.role == CallRole::Call && call.open && call.faulted && !call.succeeded && !call.refused) {
         add({.kind = Move::Kind::Replay, .subject = index, .call = number});
       }
@@ -107,8 +130,18 @@ class Chooser {
     }
   }
 
-  void answer(const Facts& facts, const CallRecord& call, Move move) {
-    const MessageType& command = facts.program->messages[call.command];
+  /// After a migration, a service may follow either contract.
+  void answer(const Facts& made, const CallRecord& call, const Move& move) {
+    const Program& current = world_.subjects[move.subject].program();
+    const auto command =
+        made.program == &current ? std::nullopt : current.messageNamed(made.program->messages[call.command].wireName);
+    if (command) answerAs(system_.factsOf(current), *command, call, move);
+    answerAs(made, call.command, call, move);
+  }
+
+  void answerAs(const Facts& facts, MessageId type, const CallRecord& call, Move move) {
+    const MessageType& command = facts.program->messages[type];
+    move.program = facts.program;
     if (command.returns.empty()) add(move);
     for (const MessageId reply : command.returns) answerWith(facts, call, reply, move);
     move.isMishap = move.isMishap || call.role == CallRole::Undo;
@@ -119,6 +152,9 @@ class Chooser {
   void answerWith(const Facts& facts, const CallRecord& call, MessageId reply, Move move) {
     const std::size_t first = choices_.moves.size();
     const Subject& subject = world_.subjects[move.subject];
+    // A test that has migrated can only write a reply in its new shape.
+    const Program& current = subject.program();
+    if (facts.program != &current && current.messageNamed(facts.program->messages[reply].wireName)) return;
     move.message = reply;
     for (Value& payload : facts.of(reply).domain->values(scene())) {
       move.payload = fitted(*facts.program, call, reply, std::move(payload), subject);
@@ -131,7 +167,8 @@ class Chooser {
   [[nodiscard]] Value fitted(const Program& program, const CallRecord& call, MessageId reply, Value payload,
                              const Subject& subject) const {
     const Type& shape = program.types[program.messages[reply].shape];
-    const std::vector<Field>& asked = program.types[program.messages[call.command].shape].fields;
+    const Program& maker = subject.programOf(call);
+    const std::vector<Field>& asked = maker.types[maker.messages[call.command].shape].fields;
     const auto elders = std::count_if(world_.subjects.data(), &subject,
                                       [&](const Subject& other) { return other.versions == subject.versions; });
     for (std::uint32_t position = 0; position < shape.fields.size(); ++position) {
@@ -139,7 +176,7 @@ class Chooser {
       const Kind kind = payload.field(position).kind();
       if (kind != Kind::String && kind != Kind::Uuid) continue;
       const auto same = std::ranges::find(asked, field.name, &Field::name);
-      if (same != asked.end() && same->type == field.type) {
+      if (same != asked.end() && maker.types[same->type].name == program.types[field.type].name) {
         const Value& given = call.request.field(static_cast<std::size_t>(same - asked.begin()));
         payload = withFieldAt(std::move(payload), {&position, 1}, given);
       } else if (elders > 0 &&

@@ -54,6 +54,9 @@ class Player {
         return;
       case Move::Kind::Release: played_.changed = true; return arrive(std::exchange(world_.held, nullptr));
       case Move::Kind::Retry: advance(move_.subject, Repair{.action = Repair::Action::Retry, .actor = "test"}); return;
+      case Move::Kind::Migrate:
+        advance(move_.subject, Migrate{world_.subjects[move_.subject].versions->programs.back()->version, "test"});
+        return;
       case Move::Kind::Replay: advance(move_.subject, Resume{move_.call, "operator"}); return;
     }
   }
@@ -98,7 +101,7 @@ class Player {
   std::vector<Delivery> deliveriesOf(const MessagePointer& message) {
     std::vector<Delivery> deliveries;
     for (const Catalog::Listener& listener : system_.catalog().topics().at(message->type).listeners) {
-      Result<Destination> destination = route(listener, message);
+      Result<Destination> destination = route(narrowed(listener), message);
       if (!destination) {
         refuse(*message, destination.problem());
         continue;
@@ -111,6 +114,16 @@ class Player {
       deliveries.push_back({subjectAt(*destination, *listener.saga), std::move(destination->arrival)});
     }
     return deliveries;
+  }
+
+  /// Of several versions' routes, the one that counts is that of the instance.
+  [[nodiscard]] const Catalog::Listener& narrowed(const Catalog::Listener& listener) {
+    if (!listener.routesDiffer) return listener;
+    for (const Subject& subject : world_.subjects) {
+      const auto own = std::ranges::find(listener.declarations, &subject.program(), &Catalog::Declaration::program);
+      if (subject.hasRun() && own != listener.declarations.end()) return narrowed_ = {listener.saga, {*own}};
+    }
+    return listener;
   }
 
   static bool holds(const Subject& subject, const IndexKey& value) {
@@ -179,6 +192,8 @@ class Player {
     Subject& subject = world_.subjects[index];
     auto instance = std::make_shared<Instance>(*subject.instance);
     const Decision decision = step(*subject.versions, *instance, input, {world_.now, nullptr, true});
+    if (decision.refused && std::holds_alternative<Migrate>(input))
+      letters_.push_back(failedMigration(decision.error->message));
     const auto* arrival = std::get_if<Arrival>(&input);
     // No event comes again under its id, and its marker would only make the instance slower to copy.
     const bool isEvent = arrival != nullptr && arrival->decodedBy != nullptr &&
@@ -247,6 +262,7 @@ class Player {
 
   void carryOut(const effect::Audit& audit, const Subject& subject, Envelopes& /*envelopes*/) {
     if (audit.outcome != Outcome::Rejected || !audit.cause) return;
+    if (audit.label == migrationLabel) return letters_.push_back(failedMigration(audit.reason));
     const std::tuple<const Program*, std::string_view, std::string_view> seen{&subject.program(), audit.cause->type,
                                                                               audit.to};
     if (!sightings_.rejections.contains(seen)) sightings_.rejections.emplace(seen);
@@ -267,6 +283,7 @@ class Player {
   World& world_ = played_.world;
   std::vector<MessagePointer> inTransit_;
   std::vector<Buried> letters_;
+  Catalog::Listener narrowed_;
   std::size_t steps_ = 0;
 };
 

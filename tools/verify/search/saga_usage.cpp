@@ -20,6 +20,7 @@ class SagaUsage {
     for (const model::Route& route : saga.routes) {
       expressions_.copy(expressions_.trace(route.value), expressions_.slot(route.slot));
       usage_.decide(expressions_.slot(route.slot));
+      usage_.kinship(expressions_.slot(route.slot)).roles |= Kinship::Correlated;
     }
     for (const model::Start& start : saga.starts) {
       if (start.guard) decide(*start.guard);

@@ -6,6 +6,7 @@
 #include <atomic>
 #include <deque>
 #include <future>
+#include <iterator>
 
 #include "tools/verify/search/digest.hpp"
 #include "tools/verify/search/moves.hpp"
@@ -16,6 +17,7 @@ namespace {
 
 constexpr std::size_t statesPerBatch = 1024;
 constexpr std::size_t statesPerTurn = 16;
+constexpr std::uint32_t pastAnyTestsIds = 1'000'000'000;
 
 bool isOver(const World& world) {
   return std::ranges::none_of(world.subjects,
@@ -94,7 +96,8 @@ class Scout {
 
   std::uint32_t attempt(const World& world, const Move& move, StateGraph::Link link, Expansion& expansion) {
     Played played = play(system_, world, move, sightings);
-    const bool helps = !move.hold && (!move.isMishap || move.kind == Move::Kind::Advance);
+    const bool helps =
+        !move.hold && move.kind != Move::Kind::Migrate && (!move.isMishap || move.kind == Move::Kind::Advance);
     if (!played.findings.empty() && !deadEndsOnly_) {
       expansion.flaw.emplace(link, std::move(played.findings.front()));
     } else if (played.pastBound) {
@@ -242,8 +245,14 @@ std::optional<std::string> findDeadEnd(const compiler::Compilation& compilation,
   Names covered;
   for (const Subject& eldest : byAge) {
     if (covered.contains(eldest.address->saga)) continue;
-    const System system{compilation, castAround(compilation.model, eldest.address->saga, hosted), {.mishaps = 0}};
-    World world{.now = now};
+    Cast cast = castAround(compilation.model, eldest.address->saga, hosted);
+    std::ranges::copy_if(hosted, std::back_inserter(cast.older), [&](const Member& other) {
+      return std::ranges::any_of(cast.members, [&](const Member& member) {
+        return member.program->saga == other.program->saga && member.program != other.program;
+      });
+    });
+    const System system{compilation, cast, {.mishaps = 0}};
+    World world{.now = now, .messagesGiven = pastAnyTestsIds};
     for (Subject subject : byAge) {
       subject.versions = system.catalog().saga(subject.address->saga);
       if (subject.versions == nullptr) continue;

@@ -13,8 +13,7 @@ constexpr std::int64_t largestCount = 20;
 
 Usage usageIn(const model::Model& model, const Cast& cast) {
   std::vector<const model::Saga*> sagas;
-  sagas.reserve(cast.members.size());
-  for (const Member& member : cast.members) sagas.push_back(member.plan->saga);
+  for (const Member& member : cast.all()) sagas.push_back(member.plan->saga);
   return usageOf(model, sagas);
 }
 
@@ -48,13 +47,18 @@ System::System(const compiler::Compilation& compilation, const Cast& cast, const
       mostRounds_{std::max(bounds.rounds, bounds.items)} {
   std::vector<ProgramPointer> programs;
   Names internal;
-  for (const Member& member : cast.members) {
+  for (const Member& member : cast.all()) {
     programs.push_back(member.program);
     internal.merge(messagesFrom(model_, *member.plan->saga));
   }
-  catalog_ = Catalog::make(std::move(programs)).value();
+  Catalog::Standings standings;
+  if (cast.migrates) {
+    migratesFrom_ = cast.older.front().program.get();
+    standings[migratesFrom_->saga].chosen = migratesFrom_->version;
+  }
+  catalog_ = Catalog::make(std::move(programs), standings).value();
   hearsFaults_ = catalog_->hears(model_.messages[model_.fault].wireName);
-  for (const Member& member : cast.members) {
+  for (const Member& member : cast.all()) {
     Facts& facts = facts_.emplace_back(Facts{member.program.get(), member.plan->saga, {compilation, member}});
     describeMessages(facts);
     describeSlots(facts);

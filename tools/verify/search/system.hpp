@@ -73,6 +73,8 @@ class System {
   [[nodiscard]] const Facts& factsOf(const Program& program) const;
   [[nodiscard]] const Domain& actors() const { return actors_; }
 
+  /// The version whose instances may be migrated to the highest, or null.
+  [[nodiscard]] const Program* migratesFrom() const { return migratesFrom_; }
   [[nodiscard]] bool hearsFaults() const { return hearsFaults_; }
   /// Whether it can make a difference how long after one timer, and how shortly before the next, a message comes.
   [[nodiscard]] bool timingMatters() const { return timingMatters_; }
@@ -97,6 +99,7 @@ class System {
   Domain actors_;
   std::shared_ptr<const Catalog> catalog_;
   std::deque<Facts> facts_;
+  const Program* migratesFrom_ = nullptr;
   bool hearsFaults_ = false;
   bool timingMatters_ = false;
   std::optional<Duration> longestPause_;

@@ -23,6 +23,7 @@ struct Kinship {
     TimeOfDay = 1U << 7U,
     Key = 1U << 8U,
     Unique = 1U << 9U,
+    Correlated = 1U << 10U,
   };
 
   unsigned roles = 0;

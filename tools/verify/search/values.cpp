@@ -180,7 +180,7 @@ void Domain::chooseScalars(const Type& type, const Spot& spot, const std::option
   if (const auto zero = asKind(kind_, Value::integer(0)); zero && kinship.has(Kinship::Delicate)) {
     addOnce(values_, *zero);
   }
-  if (!kinship.has(Kinship::Compared) || kind_ == Kind::Bool) return;
+  if (!kinship.has(Kinship::Compared | Kinship::Correlated) || kind_ == Kind::Bool) return;
   std::vector<Value> constants;
   for (const Value& constant : kinship.constants) {
     const auto value = asKind(kind_, constant);

@@ -37,11 +37,11 @@ bool isRejectedOnPurpose(const Subject& subject, const Message& message) {
 }
 
 void inspectLetter(const Buried& letter, std::span<const Subject> subjects, std::vector<Finding>& findings) {
-  const Message& message = *letter.message;
   if (letter.problem.code == "step_failed") {
     findings.push_back({model::Flaw::FailedStep, letter.problem.message});
     return;
   }
+  const Message& message = *letter.message;
   const bool isSagasEvent = !message.saga.empty() && message.attempt == 0 && message.replyTo.empty();
   if (!isSagasEvent || letter.problem.code != "illegal_transition") return;
   for (const Subject& subject : subjects) {

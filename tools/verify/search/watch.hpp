@@ -41,6 +41,13 @@ struct Buried {
   Problem problem;
 };
 
+/// What the audit trail calls a migration.
+inline constexpr std::string_view migrationLabel = "migrate";
+/// An instance that could not be migrated leaves no dead letter, but counts as one.
+[[nodiscard]] inline Buried failedMigration(const std::string& reason) {
+  return {.problem = {"step_failed", "the migration fails: " + reason}};
+}
+
 struct Finding {
   model::Flaw flaw = model::Flaw::FailedStep;
   std::string message;

@@ -36,6 +36,7 @@ struct Move {
     Release,  ///< The held message arrives.
     Retry,    ///< An operator retries a failed undo.
     Replay,   ///< An operator replays the dead letter of `call`.
+    Migrate,  ///< To the highest version.
   };
 
   Kind kind = Kind::Send;

@@ -48,7 +48,8 @@ std::vector<Bug> bugsIn(const std::string& sample) {
 void checkPlanted(const std::string& path, const Bug& bug) {
   const Report report = Draft{path, bug.source}.search();
   INFO(renderText(report));
-  REQUIRE(report.sagas.front().verdict == Verdict::Violated);
+  CHECK(report.sagas.front().verdict == Verdict::Violated);
+  if (!report.sagas.front().violation) return;
   const Violation& found = *report.sagas.front().violation;
   CHECK(found.kind == bug.kind);
   CHECK(contains(found.message, bug.reason));

@@ -150,8 +150,10 @@ class Verifier {
     const scenario::Report report = scenario::runTests(again, {.filter = violation.testName}).value();
     const auto& failure = report.tests.back().failure;
     if (!failure) return "its test passes";
+    // The engine does not even host a version whose migration is unsafe, and says why.
+    const std::string_view cause = std::string_view{failure->message}.substr(failure->message.find(':') + 1);
     const bool agrees =
-        failure->message.starts_with("expected no " + violation.kind) || failure->message == violation.message;
+        failure->message.starts_with("expected no " + violation.kind) || violation.message.ends_with(cause);
     return agrees ? "" : "its test fails otherwise: " + failure->message;
   }
 

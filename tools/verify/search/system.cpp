@@ -91,7 +91,8 @@ void System::describeMessages(Facts& facts) const {
     for (const Field& field : shape.fields) {
       const std::string place = Usage::fieldName(shape.name, field.name);
       message.fieldMatters.push_back(usage_.matters(place));
-      message.obscured = message.obscured || usage_.isObscured(place);
+      const bool correlates = usage_.kinshipOf(place).has(Kinship::Correlated);
+      message.obscured = message.obscured || (usage_.isObscured(place) && !correlates);
     }
     const auto answers = [&](const MessageType& command) {
       return std::ranges::count(command.returns, id) + std::ranges::count(command.rejects, id) > 0;

@@ -160,8 +160,7 @@ class Verifier {
   const compiler::Compilation& compilation_;
   const Options& options_;
   const compiler::FileReader& reader_;
-  const scenario::Options asInTests_{};
-  scenario::HostedSagas hosted_{compilation_, asInTests_};
+  scenario::HostedSagas hosted_{compilation_, false};
   std::vector<const scenario::HostedSaga*> visible_;
   std::set<const model::Saga*> searched_;
 };

@@ -98,6 +98,11 @@ class Propagation(ServerTest):
         self.assertEqual((trace_of(charge), charge["headers"]), (OTHER_TRACE, {"tenant": "a", "user": "c"}))
         self.assertNotIn("tracestate", charge)
 
+    def test_a_timer_passes_on_the_headers_of_the_message_that_set_it(self):
+        self.server.send(booking("t", "20ms", headers={"tenant": "a"}))
+        self.server.answer(self.server.take("rooms"), "RoomHeld", headers={"hotel": "b"})
+        self.assertEqual(self.server.take("bank")["headers"], {"tenant": "a", "hotel": "b"})
+
     def test_a_worker_cannot_move_a_call_to_its_own_trace(self):
         self.server.send(booking("t", "0s", traceparent=PARENT))
         self.server.answer(self.server.take("rooms"), "RoomHeld", traceparent=OTHER_PARENT)
@@ -113,6 +118,31 @@ class Propagation(ServerTest):
         call = self.server.take("rooms")
         self.assertRegex(call["traceparent"], "^00-[0-9a-f]{32}-[0-9a-f]{16}-01$")
         self.assertNotIn("tracestate", call)
+
+    def test_runs_of_one_key_share_nothing(self):
+        (self.folder / "ping.saga").write_text(
+            """event Pinged { id: string }
+            service echo { command Pong {} }
+            saga Ping {
+              key id: string reusable
+              start on Pinged {
+                send Pong {}
+                goto Done
+              }
+              success Done
+            }"""
+        )
+        self.server.stop()
+        server = self.serve(sagas=[self.folder / "ping.saga"])
+        server.send(about("Pinged", "p", headers={"tenant": "a"}, traceparent=PARENT))
+        first = server.take("echo")
+        server.send(about("Pinged", "p"))
+        second = server.take("echo")
+        self.assertNotEqual(trace_of(second), TRACE)
+        self.assertNotIn("headers", second)
+        server.fail(first)
+        retry = server.take("echo")
+        self.assertEqual((retry["id"], trace_of(retry), retry["headers"]), (first["id"], TRACE, {"tenant": "a"}))
 
     def test_limits(self):
         server = self.server

@@ -6,6 +6,7 @@ import subprocess
 import time
 import unittest
 
+from skald_server import eventually
 from support import CHARGED, KEY, SECRET, Receiver, WithServer
 
 
@@ -139,14 +140,13 @@ class Commands(WithServer):
     def accept(self, key):
         delivery = self.place(key)
         delivery.answer(202)
-        self.until(lambda: self.order(key)["calls"][0]["delivery"] == "accepted")
+        eventually(lambda: self.order(key)["calls"][0]["delivery"] == "accepted")
         return delivery.json["id"]
 
     def test_after_202_the_answer_comes_later_even_across_a_crash(self):
         self.start_payments("concurrency = 1")
         answered, failed, abandoned = self.accept("a"), self.accept("b"), self.accept("c")
-        self.crash()
-        self.start()
+        self.crash_and_restart()
         self.place("fresh").answer(200, CHARGED)
 
         self.assertEqual(self.ok("/v1/messages", {**CHARGED, "replyTo": answered})["instances"][0]["state"], "Done")
@@ -160,15 +160,14 @@ class Commands(WithServer):
     def test_a_crash_repeats_a_command_and_a_shutdown_waits_for_it(self):
         self.start_payments()
         first = self.place("a")
-        self.crash()
-        self.start()
+        self.crash_and_restart()
         second = self.receiver.take()
         self.assertEqual(second.json["id"], first.json["id"])
-        self.server.terminate()
+        self.server.process.terminate()
         time.sleep(0.2)
         second.answer(200, CHARGED)
-        self.assertEqual(self.server.wait(), 0)
-        self.start()
+        self.assertEqual(self.server.process.wait(), 0)
+        self.server.start()
         self.assertEqual(self.order("a")["state"], "Done")
 
     def test_workers_cannot_take_a_webhook_s_commands_and_the_cap_holds(self):
@@ -197,7 +196,7 @@ class Commands(WithServer):
         self.receiver = Receiver(listening=False)
         self.start_payments('concurrency = 2\nbreaker = { failures = 3, pause = "1s" }')
         self.ok("/v1/messages", [{"type": "Placed", "data": {"id": str(n)}} for n in range(100)])
-        self.until(lambda: "breaker opened" in self.log())
+        eventually(lambda: "breaker opened" in self.server.log())
         self.receiver.listen()
         attempts = 0
         for _ in range(100):
@@ -205,7 +204,7 @@ class Commands(WithServer):
             attempts += delivery.json["attempt"]
             delivery.answer(200, CHARGED)
         self.assertLess(attempts, 120)
-        self.until(lambda: "breaker closed" in self.log())
+        eventually(lambda: "breaker closed" in self.server.log())
         self.assertEqual(self.ok("/v1/dead-letters")["items"], [])
 
     def test_secrets_stay_out_of_errors_and_logs(self):
@@ -217,7 +216,7 @@ class Commands(WithServer):
         )
         delivery = self.place("a")
         delivery.answer(404, f"Cannot POST {delivery.path} as {delivery.headers['Authorization']}, {SECRET}".encode())
-        shown = json.dumps([self.dead_letter(), self.ok("/v1/sagas/Order/instances/a/history")]) + self.log()
+        shown = json.dumps([self.dead_letter(), self.ok("/v1/sagas/Order/instances/a/history")]) + self.server.log()
         self.assertIn("Cannot POST", shown)
         self.assertNotIn("-token", shown)
         self.assertNotIn(SECRET[6:-1], shown)

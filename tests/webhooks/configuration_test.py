@@ -1,9 +1,9 @@
 """The file that `skald run --config` reads."""
 
-import subprocess
 import unittest
 
-from support import KEY, PATIENCE, SECRET, WithServer
+from skald_server import skald
+from support import KEY, SAGA, SECRET, WithServer
 
 PAYMENTS = "[services.payments]\n"
 HOOK = PAYMENTS + 'webhook = "http://127.0.0.1:%(port)d"\n'
@@ -46,8 +46,12 @@ MISTAKES = [
 
 
 class Configuration(WithServer):
-    def refusal(self):
-        result = subprocess.run(self.command(), capture_output=True, text=True, timeout=PATIENCE)
+    def setUp(self):
+        super().setUp()
+        self.config = self.folder / "skald.toml"
+
+    def complaint(self):
+        result = skald("run", SAGA, "--data", self.folder / "data", "--listen", "127.0.0.1:0", "--config", self.config)
         self.assertEqual((result.returncode, result.stdout), (1, ""))
         return result.stderr
 
@@ -55,18 +59,18 @@ class Configuration(WithServer):
         for text, line, complaint in MISTAKES:
             with self.subTest(text):
                 self.config.write_text(text % {"port": self.receiver.server_port})
-                error = self.refusal()
+                error = self.complaint()
                 self.assertIn(f"skald.toml:{line}: ", error)
                 self.assertIn(complaint, error)
                 self.assertNotIn("hunt", error)
 
     def test_a_file_that_cannot_be_read(self):
-        self.assertIn("No such file", self.refusal())
+        self.assertIn("No such file", self.complaint())
         for content, complaint in [("[services]".encode("utf-16"), "UTF-16"), (b"#" * 2_000_000, "1 MiB")]:
             self.config.write_bytes(content)
-            self.assertIn(complaint, self.refusal())
+            self.assertIn(complaint, self.complaint())
         self.config = self.folder
-        self.assertIn("directory", self.refusal())
+        self.assertIn("directory", self.complaint())
 
     def test_files_as_people_save_them(self):
         (self.folder / "key").write_bytes(f"\ufeff{SECRET}\r\n".encode())

@@ -1,24 +1,21 @@
-"""A real server, and receivers for its webhooks on loopback. Each test script takes the path of `skald`."""
+"""Receivers on loopback for a real server's webhooks."""
 
 import base64
 import hashlib
 import hmac
 import http.client
 import json
-import os
 import queue
+import signal
 import ssl
-import subprocess
-import sys
-import tempfile
 import threading
 import time
-import unittest
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-SKALD = os.path.abspath(sys.argv.pop(1))
+from skald_server import ServerTest, eventually
+
 SAGA = Path(__file__).resolve().parent / "shop.saga"
 PATIENCE = 60
 KEY = b"0123456789abcdef0123456789abcdef"
@@ -91,52 +88,29 @@ class Receiver(ThreadingHTTPServer):
         return self.deliveries.get(timeout=PATIENCE)
 
 
-class WithServer(unittest.TestCase):
+class WithServer(ServerTest):
     def setUp(self):
-        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
-        self.config = self.folder / "skald.toml"
+        super().setUp()
         self.receiver = Receiver()
 
-    def command(self):
-        return [SKALD, "run", SAGA, "--data", self.folder / "data", "--listen", "127.0.0.1:0", "--config", self.config]
-
-    def start(self, config=None, **environment):
-        if config is not None:
-            self.config.write_bytes(config.encode())
-        with open(self.folder / "log", "a") as log:
-            self.server = subprocess.Popen(
-                self.command(), stdout=subprocess.PIPE, stderr=log, text=True, env={**os.environ, **environment}
-            )
-        self.enterContext(self.server)
-        self.addCleanup(self.server.kill)
-        line = self.server.stdout.readline()
-        self.assertIn("Listening", line, self.log())
-        self.address = line.strip().split("//")[1]
+    def start(self, config, **environment):
+        self.server = self.serve(config, sagas=[SAGA], environment=environment)
 
     def start_payments(self, settings=""):
         self.start(f'[services.payments]\nwebhook = "{self.receiver.url}/pay"\nsecret = "{SECRET}"\n{settings}')
 
-    def crash(self):
-        self.server.kill()
-        self.server.wait()
+    def crash_and_restart(self):
+        self.server.stop(signal.SIGKILL)
+        self.server.start()
 
     def stop(self):
-        self.server.terminate()
-        self.assertEqual(self.server.wait(PATIENCE), 0)
+        self.assertEqual(self.server.stop(), 0)
 
-    def log(self):
-        return (self.folder / "log").read_text()
+    def request(self, path, body=None, headers=None):
+        answer = self.server.ask("GET" if body is None else "POST", path, body, headers=headers)
+        return answer.status, answer.json
 
-    def request(self, path, body=None, headers={}):
-        connection = http.client.HTTPConnection(self.address, timeout=PATIENCE)
-        data = body if body is None or isinstance(body, bytes) else json.dumps(body).encode()
-        connection.request("GET" if body is None else "POST", path, data, headers)
-        with connection.getresponse() as response:
-            answer = response.status, json.loads(response.read())
-        connection.close()
-        return answer
-
-    def ok(self, path, body=None, headers={}):
+    def ok(self, path, body=None, headers=None):
         status, answer = self.request(path, body, headers)
         self.assertEqual(status, 200, answer)
         return answer
@@ -147,15 +121,8 @@ class WithServer(unittest.TestCase):
     def order(self, key):
         return self.ok(f"/v1/sagas/Order/instances/{key}")
 
-    def until(self, observe):
-        deadline = time.monotonic() + PATIENCE
-        while not (found := observe()):
-            self.assertLess(time.monotonic(), deadline, "it never happened")
-            time.sleep(0.01)
-        return found
-
     def reaches(self, key, state):
-        self.until(lambda: self.order(key)["state"] == state)
+        eventually(lambda: self.order(key)["state"] == state)
 
     def dead_letter(self, query=""):
-        return self.until(lambda: self.ok(f"/v1/dead-letters?{query}")["items"])[0]
+        return eventually(lambda: self.ok(f"/v1/dead-letters?{query}")["items"])[0]

@@ -7,7 +7,6 @@ install(DIRECTORY runtime/include/ TYPE INCLUDE)
 install(DIRECTORY runtime/core runtime/native DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/skald/internal/runtime
   FILES_MATCHING PATTERN *.hpp PATTERN step EXCLUDE)
 install(FILES runtime/engine/service_limits.hpp DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/skald/internal/runtime/engine)
-install(FILES runtime/engine/service_limits.hpp DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/skald/internal/runtime/engine)
 install(FILES README.md CHANGELOG.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 

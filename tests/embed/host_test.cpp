@@ -37,6 +37,28 @@ asio::awaitable<void> askAndStop(Host& host, std::string& answers) {
 
 }  // namespace
 
+TEST_CASE("a service's limits hold its commands back, and wrong ones are refused") {
+  const TemporaryFolder folder;
+  std::atomic<int> consulted = 0;
+  const auto startWith = [&](const std::string& service, const ServiceLimits& limits) {
+    auto host = std::make_unique<Host>(HostOptions{.data = folder.path(), .limits = {{service, limits}}});
+    host->add<desk::Ticket>();
+    host->serve<desk::Consult>([&](const desk::Consult& consult) {
+      ++consulted;
+      return echo(consult);
+    });
+    host->start();
+    return host;
+  };
+  CHECK(refusalOf([&] { startWith("expert", {}); }).code == "unknown_service");
+  CHECK(refusalOf([&] { startWith("experts", {.rate = Rate{0}}); }).code == "invalid_options");
+
+  const auto host = startWith("experts", {.rate = Rate{1, std::chrono::hours{1}}});
+  CHECK(answerOf(host->call(desk::Ask{1, "why"})) == "why");
+  CHECK_FALSE(host->call(desk::Ask{2, "how"}, {.timeout = std::chrono::milliseconds{200}}));
+  CHECK(consulted == 1);
+}
+
 TEST_CASE("many threads publish, and every order ends") {
   const TemporaryFolder folder;
   Host host{{.data = folder.path()}};

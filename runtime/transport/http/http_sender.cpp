@@ -85,7 +85,8 @@ struct PendingPost {
 
 class OutgoingConnection : public std::enable_shared_from_this<OutgoingConnection> {
  public:
-  explicit OutgoingConnection(ConnectionPool& pool) : pool_{&pool}, socket_{pool.context}, timer_{pool.context} {}
+  explicit OutgoingConnection(ConnectionPool& pool)
+      : pool_{&pool}, socket_{pool.context}, timer_{std::in_place, pool.context} {}
 
   static void sendOnNew(ConnectionPool& pool, PendingPost post) {
     const auto fresh = std::make_shared<OutgoingConnection>(pool);
@@ -107,7 +108,7 @@ class OutgoingConnection : public std::enable_shared_from_this<OutgoingConnectio
     (post_.done ? pool_->busy : pool_->idle).erase(place_);
     pool_ = nullptr;
     found_ = nullptr;
-    timer_.cancel();
+    timer_.reset();
     error_code ignored;
     std::ignore = socket_.close(ignored);
   }
@@ -133,12 +134,12 @@ class OutgoingConnection : public std::enable_shared_from_this<OutgoingConnectio
   }
 
   void expireAt(std::chrono::steady_clock::time_point time) {
-    timer_.expires_at(time);
-    timer_.async_wait(then(&OutgoingConnection::expired));
+    timer_->expires_at(time);
+    timer_->async_wait(then(&OutgoingConnection::expired));
   }
 
   void expired(error_code cancelled, std::size_t /*bytes*/) {
-    if (cancelled || timer_.expiry() > std::chrono::steady_clock::now()) return;
+    if (cancelled || timer_->expiry() > std::chrono::steady_clock::now()) return;
     if (!post_.done) return close();
     fail(fmt::format("no answer within {}", formatDuration(pool_->endpoint.timeout)));
   }
@@ -268,7 +269,7 @@ class OutgoingConnection : public std::enable_shared_from_this<OutgoingConnectio
   ConnectionList::iterator place_;
   tcp::socket socket_;
   std::optional<asio::ssl::stream<tcp::socket&>> secured_;
-  asio::steady_timer timer_;
+  std::optional<asio::steady_timer> timer_;  // until it is closed
   std::shared_ptr<HostLookup::Found> found_;
   PendingPost post_;
   std::shared_ptr<const std::string> sending_;  // a write may outlast its request

@@ -11,7 +11,8 @@ namespace skald::server {
 /// Calls `act(item, done)` for each item on one page of a list, and answers with a page of what became of them.
 /// `name(json, item)` writes the fields that say which item it is.
 template <class T>
-void actOnPage(Exchange& exchange, const PageSource<T>& source, const PageRequest& request, auto act, auto name) {
+void actOnPage(Exchange& exchange, const PageSource<T>& source, const PageRequest& request, const auto& act,
+               const auto& name) {
   struct Progress {
     Page<std::pair<T, Receipt>> page;
     std::size_t awaited = 1;

@@ -45,6 +45,7 @@ BulkSummary changeInBulk(Api& api, const ChangeOptions& options, const std::stri
 
   const std::size_t matched = summary.accepted + summary.refused;
   std::vector<std::string> counts;
+  counts.reserve(outcomes.size());
   for (const auto& [outcome, count] : outcomes) {
     counts.push_back(options.json ? fmt::format("{}:{}", jsonString(outcome), count)
                                   : fmt::format(", {} {}", count, outcome == "rejected" ? "refused" : outcome));

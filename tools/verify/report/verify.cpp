@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <iterator>
 #include <map>
+#include <ranges>
 
 #include "tools/scenario/scenario.hpp"
 #include "tools/scenario/text.hpp"
@@ -23,9 +24,8 @@ class Verifier {
   /// Importers go first, so that a child in a file of its own is searched with its parent.
   Report run(const std::vector<model::SagaId>& sagas) {
     std::vector<SagaReport> reports;
-    const std::vector<model::File>& files = compilation_.model.files;
-    for (auto file = files.rbegin(); file != files.rend(); ++file) {
-      std::vector<SagaReport> more = searchFile(*file, sagas);
+    for (const model::File& file : std::views::reverse(compilation_.model.files)) {
+      std::vector<SagaReport> more = searchFile(file, sagas);
       reports.insert(reports.begin(), std::move_iterator{more.begin()}, std::move_iterator{more.end()});
     }
     return {options_.bounds, std::move(reports)};
@@ -67,8 +67,8 @@ class Verifier {
       }
     }
     cast.migrates = true;
-    for (auto from = lower.rbegin(); from != lower.rend(); ++from) {
-      cast.older.insert(cast.older.begin(), from->second);
+    for (const auto& [version, from] : std::views::reverse(lower)) {
+      cast.older.insert(cast.older.begin(), from);
       reports.push_back(search(cast, file));
     }
   }

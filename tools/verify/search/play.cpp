@@ -101,7 +101,7 @@ class Player {
   std::vector<Delivery> deliveriesOf(const MessagePointer& message) {
     std::vector<Delivery> deliveries;
     for (const Catalog::Listener& listener : system_.catalog().topics().at(message->type).listeners) {
-      Result<Destination> destination = route(narrowed(listener), message);
+      Result<Destination> destination = routeWithin(listener, message);
       if (!destination) {
         refuse(*message, destination.problem());
         continue;
@@ -117,13 +117,14 @@ class Player {
   }
 
   /// Of several versions' routes, the one that counts is that of the instance.
-  [[nodiscard]] const Catalog::Listener& narrowed(const Catalog::Listener& listener) {
-    if (!listener.routesDiffer) return listener;
+  [[nodiscard]] Result<Destination> routeWithin(const Catalog::Listener& listener,
+                                                const MessagePointer& message) const {
+    if (!listener.routesDiffer) return route(listener, message);
     for (const Subject& subject : world_.subjects) {
       const auto own = std::ranges::find(listener.declarations, &subject.program(), &Catalog::Declaration::program);
-      if (subject.hasRun() && own != listener.declarations.end()) return narrowed_ = {listener.saga, {*own}};
+      if (subject.hasRun() && own != listener.declarations.end()) return route({listener.saga, {*own}}, message);
     }
-    return listener;
+    return route(listener, message);
   }
 
   static bool holds(const Subject& subject, const IndexKey& value) {
@@ -212,16 +213,16 @@ class Player {
   }
 
   void releaseWaiting(std::size_t taker) {
-    for (std::size_t room = 0; room < world_.subjects.size(); ++room) {
-      const Subject waiting = world_.subjects[room];
+    for (Subject& waiting : world_.subjects) {
       if (waiting.hasRun() || waiting.instance->deferred.empty() || !isWaitingRoom(*waiting.address)) continue;
       const auto entries = indexEntriesOf(*world_.subjects[taker].versions, *world_.subjects[taker].instance);
       const auto isTaken = [&](const IndexEntry& entry) {
         return entry.live && waitingRoomOf(entry.key) == *waiting.address;
       };
       if (std::ranges::none_of(entries, isTaken)) continue;
-      world_.subjects[room].instance = std::make_shared<const Instance>(Instance{.serial = waiting.instance->serial});
-      for (const auto& [position, held] : waiting.instance->deferred) {
+      const auto full = std::exchange(waiting.instance,
+                                      std::make_shared<const Instance>(Instance{.serial = waiting.instance->serial}));
+      for (const auto& [position, held] : full->deferred) {
         advance(taker, Arrival{.message = held.message, .heldUntil = held.expiresAt});
       }
     }
@@ -283,7 +284,7 @@ class Player {
   World& world_ = played_.world;
   std::vector<MessagePointer> inTransit_;
   std::vector<Buried> letters_;
-  Catalog::Listener narrowed_;
+
   std::size_t steps_ = 0;
 };
 

@@ -5,7 +5,7 @@
 namespace skald {
 namespace {
 
-constexpr std::size_t jobsPerRun = 512;  // then the host gets to serve its sockets
+constexpr std::size_t jobsPerRun = 96;  // then the store gets its share of a burst, and the host serves its sockets
 constexpr std::size_t jobsPrefetched = 4096;
 
 struct Announce {
@@ -46,10 +46,10 @@ bool Pipeline::isOverloaded() const {
 
 void Pipeline::run() {
   executeReady();
-  prefetch();
-  // The load goes first, so that its jobs can be executed while the commit syncs.
-  load();
   commit();
+  if (committing_ && !committing_->writes) settle(std::vector(committing_->units->size(), CommitStatus::Ok));
+  prefetch();
+  load();
   workspace_.cache.trim(workspace_.now);
 }
 
@@ -94,10 +94,7 @@ void Pipeline::commit() {
   if (workspace_.batch.isFull()) workspace_.link.requestRun();  // jobs are waiting for the room that this makes
   committing_ = workspace_.batch.seal(workspace_.now, workspace_.cache.isShared());
   std::vector<Unit>& units = *committing_->units;
-  if (!committing_->writes) {
-    workspace_.link.requestRun();
-    return settle(std::vector(units.size(), CommitStatus::Ok));
-  }
+  if (!committing_->writes) return workspace_.link.requestRun();  // which settles it
   outbox_.prepare(units);
   auto committed = [this, began = workspace_.link.now()](const Result<std::vector<CommitStatus>>& statuses) {
     workspace_.now = workspace_.link.now();
@@ -112,8 +109,14 @@ void Pipeline::commit() {
 
 void Pipeline::settle(const std::vector<CommitStatus>& statuses) {
   SealedBatch batch = *std::exchange(committing_, std::nullopt);
+  const bool allStored = std::ranges::count(statuses, CommitStatus::Ok) == std::ssize(statuses);
+  for (std::size_t unit = 0; unit < statuses.size(); ++unit) {
+    if (statuses[unit] == CommitStatus::Ok) outbox_.stored((*batch.units)[unit]);
+  }
+  // The store goes on with the next batch while this one is answered.
+  if (allStored && !behindBarrier_) commit();
   release(batch, statuses);
-  if (std::ranges::count(statuses, CommitStatus::Ok) != std::ssize(statuses)) retry(std::move(batch), statuses);
+  if (!allStored) retry(std::move(batch), statuses);
 }
 
 void Pipeline::release(SealedBatch& batch, const std::vector<CommitStatus>& statuses) {
@@ -121,9 +124,7 @@ void Pipeline::release(SealedBatch& batch, const std::vector<CommitStatus>& stat
   const auto isStored = [&](std::size_t unit) { return statuses[unit] == CommitStatus::Ok; };
   Observer& observer = workspace_.link.observer();
   for (std::size_t unit = 0; unit < units.size(); ++unit) {
-    if (!isStored(unit)) continue;
-    outbox_.stored(units[unit]);
-    observer.committed(units[unit]);
+    if (isStored(unit)) observer.committed(units[unit]);
   }
   // Jobs go before the waiters hear of the batch, so that one that begins to wait misses nothing.
   for (const auto& [unit, job] : batch.jobs) {

@@ -7,10 +7,6 @@
 namespace skald::sqlite {
 namespace {
 
-std::string selectInstance(std::string_view condition) {
-  return fmt::format("SELECT {}, body FROM instances WHERE {}", instanceColumns, condition);
-}
-
 std::string updateInstance(std::string_view more) {
   return fmt::format(
       "UPDATE instances SET stamp = ?2, version = ?3, state = ?4, status = ?5, revision = ?6, started_at = ?7, "
@@ -24,12 +20,7 @@ std::string updateInstance(std::string_view more) {
 InstanceTables::InstanceTables(Database& database, TallyTables& tallies)
     : database_{database},
       tallies_{tallies},
-      byAddress_{database, selectInstance("saga = ? AND key = ?")},
-      bySerial_{database, selectInstance("serial = ?")},
-      partsOf_{database, "SELECT key, body FROM parts WHERE serial = ?"},
-      holders_{database,
-               "SELECT i.key FROM index_entries e CROSS JOIN instances i ON i.serial = e.serial "
-               "WHERE e.saga = ? AND e.field = ? AND e.value = ? AND e.live = 1 ORDER BY e.serial"},
+      byAddress_{database, fmt::format("SELECT {} FROM instances WHERE saga = ? AND key = ?", instanceColumns)},
       wakes_{database, "SELECT serial, wake_at FROM instances WHERE wake_at IS NOT NULL ORDER BY wake_at, serial"},
       trail_{database,
              "SELECT audit_last, audit_count, version, state, status FROM instances WHERE serial = ? AND stamp = ?"},
@@ -50,33 +41,6 @@ InstanceTables::InstanceTables(Database& database, TallyTables& tallies)
       addAudit_{database, "INSERT INTO audit(previous, serial, record) VALUES (?, ?, ?)"},
       addMark_{database, "INSERT OR REPLACE INTO audit_marks VALUES (?, ?, ?)"},
       moveTrail_{database, "UPDATE instances SET audit_last = ?, audit_count = ? WHERE serial = ?"} {}
-
-Loaded InstanceTables::load(const LoadRequest& request) {
-  Loaded loaded;
-  loaded.byAddress.reserve(request.addresses.size());
-  for (const Address& address : request.addresses) {
-    loaded.byAddress.push_back(withParts(byAddress_.query(address.saga, address.key)));
-  }
-  for (const std::uint64_t serial : request.serials) loaded.bySerial.push_back(withParts(bySerial_.query(serial)));
-  for (const IndexKey& lookup : request.lookups) {
-    std::vector<std::string>& keys = loaded.holders.emplace_back();
-    for (Rows rows = holders_.query(lookup.saga, lookup.field, lookup.value); rows.next();) {
-      keys.emplace_back(rows.bytes(0));
-    }
-  }
-  return loaded;
-}
-
-std::optional<StoredInstance> InstanceTables::withParts(Rows rows) {
-  if (!rows.next()) return std::nullopt;
-  StoredInstance stored{.row = instanceRowOf(rows)};
-  stored.row.body = rows.bytes(instanceColumnCount);
-  for (Rows parts = partsOf_.query(stored.row.serial); parts.next();) {
-    Part& part = stored.parts.emplace_back();
-    parts.read(part.key, part.body);
-  }
-  return stored;
-}
 
 DueInstances InstanceTables::due(Instant until, std::size_t max) {
   DueInstances due;

@@ -15,7 +15,6 @@ class InstanceTables {
  public:
   InstanceTables(Database& database, TallyTables& tallies);
 
-  [[nodiscard]] Loaded load(const LoadRequest& request);
   [[nodiscard]] DueInstances due(Instant until, std::size_t max);
   /// Unless the answer is `Ok`, the caller must roll back.
   [[nodiscard]] CommitStatus write(const std::vector<InstanceWrite>& writes);
@@ -32,7 +31,6 @@ class InstanceTables {
     std::uint64_t count = 0;
   };
 
-  [[nodiscard]] std::optional<StoredInstance> withParts(Rows rows);
   [[nodiscard]] std::optional<Trail> trailOf(const InstanceWrite& write);
   void appendAudit(std::uint64_t serial, const AuditRecord& record, Trail& trail);
   [[nodiscard]] bool writeRow(const InstanceWrite& write, const Trail& trail);
@@ -44,7 +42,7 @@ class InstanceTables {
   TallyTables& tallies_;
   std::vector<Standing> replaced_;  // by the unit that is being written
   std::string buffer_;
-  Statement byAddress_, bySerial_, partsOf_, holders_, wakes_, trail_;
+  Statement byAddress_, wakes_, trail_;
   Statement insert_, update_, updateWithWake_, putPart_, removePart_;
   Statement addEntry_, removeEntry_, otherHolder_, addAudit_, addMark_, moveTrail_;
 };

@@ -18,26 +18,18 @@ JobThread::~JobThread() {
   thread_.join();
 }
 
-void JobThread::add(Priority priority, Job job) {
+void JobThread::add(Job job) {
   {
     const std::lock_guard lock{mutex_};
-    if (priority == Priority::Urgent) {
-      urgent_.push_back(std::move(job));
-    } else {
-      ordinary_.push_back(std::move(job));
-    }
+    waiting_.push_back(std::move(job));
   }
   changed_.notify_one();
 }
 
 bool JobThread::takeTurn(std::vector<Job>& turn) {
   std::unique_lock lock{mutex_};
-  changed_.wait(lock, [&] { return closing_ || !urgent_.empty() || !ordinary_.empty(); });
-  turn.swap(urgent_);
-  if (!ordinary_.empty()) {
-    turn.push_back(std::move(ordinary_.front()));
-    ordinary_.pop_front();
-  }
+  changed_.wait(lock, [&] { return closing_ || !waiting_.empty(); });
+  turn.swap(waiting_);
   return !turn.empty();
 }
 

@@ -7,6 +7,7 @@
 
 #include "runtime/store/sqlite/backup_file.hpp"
 #include "runtime/store/sqlite/data_folder.hpp"
+#include "runtime/store/sqlite/instance_loader.hpp"
 #include "runtime/store/sqlite/job_thread.hpp"
 #include "runtime/store/sqlite/reader.hpp"
 #include "runtime/store/sqlite/writer.hpp"
@@ -20,6 +21,7 @@ class SqliteStore final : public DurableStore {
       : executor_{std::move(executor)},
         folder_{folder},
         writer_{folder_.databaseFile()},
+        loader_{folder_.databaseFile()},
         reader_{folder_.databaseFile()},
         backup_{folder_.databaseFile()} {}
 
@@ -27,7 +29,8 @@ class SqliteStore final : public DurableStore {
     write(std::move(done), [this] { return writer_.open(); });
   }
   void load(LoadRequest request, Callback<Loaded> done) override {
-    write(std::move(done), [this, request = std::move(request)] { return writer_.load(request); }, Priority::Urgent);
+    // On the engine's own thread, as its queue of jobs is waiting for this anyway.
+    answer(done, attempt<Loaded>([&] { return loader_.load(request); }));
   }
   void commit(Batch batch, Callback<std::vector<CommitStatus>> done) override {
     write(std::move(done), [this, batch = std::move(batch)] { return writer_.commit(*batch); });
@@ -92,12 +95,10 @@ class SqliteStore final : public DurableStore {
   }
 
  private:
-  using Priority = JobThread::Priority;
-
   /// Long jobs have a thread of their own, on which a backup and a scrub cannot overlap.
   template <class T, class Work>
   void keepUp(Callback<T> done, Work work) {
-    upkeepThread_.add(Priority::Ordinary, [this, done = std::move(done), work = std::move(work)]() mutable {
+    upkeepThread_.add([this, done = std::move(done), work = std::move(work)]() mutable {
       Result<T> result = attempt<T>(work);
       isCopying_ = false;
       answer(done, std::move(result));
@@ -107,13 +108,13 @@ class SqliteStore final : public DurableStore {
   bool onWriter(const std::function<bool()>& work) {
     const auto task = std::make_shared<std::packaged_task<bool()>>(work);
     std::future<bool> result = task->get_future();
-    writerThread_.add(Priority::Ordinary, [task] { (*task)(); });
+    writerThread_.add([task] { (*task)(); });
     return result.get();
   }
 
   template <class T, class Work>
-  void write(Callback<T> done, Work work, Priority priority = Priority::Ordinary) {
-    writerThread_.add(priority, [this, done = std::move(done), work = std::move(work)]() mutable {
+  void write(Callback<T> done, Work work) {
+    writerThread_.add([this, done = std::move(done), work = std::move(work)]() mutable {
       answer(done, attempt<T>(work));
       writer_.checkpointIfDue(!isCopying_);
     });
@@ -121,10 +122,9 @@ class SqliteStore final : public DurableStore {
 
   template <class T>
   void read(Callback<T> done, auto query, auto... arguments) {
-    readerThread_.add(Priority::Ordinary,
-                      [this, done = std::move(done), query, ... arguments = std::move(arguments)]() mutable {
-                        answer(done, attempt<T>([&] { return (reader_.*query)(arguments...); }));
-                      });
+    readerThread_.add([this, done = std::move(done), query, ... arguments = std::move(arguments)]() mutable {
+      answer(done, attempt<T>([&] { return (reader_.*query)(arguments...); }));
+    });
   }
 
   template <class T>
@@ -149,6 +149,7 @@ class SqliteStore final : public DurableStore {
   Executor executor_;
   DataFolder folder_;
   Writer writer_;
+  InstanceLoader loader_;
   Reader reader_;
   BackupFile backup_;
   std::atomic<bool> isCopying_ = false;

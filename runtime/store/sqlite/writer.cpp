@@ -10,7 +10,7 @@
 namespace skald::sqlite {
 namespace {
 
-constexpr int checkpointPages = 4096;
+constexpr int checkpointPages = 8192;
 // Readers that overlap without end would keep the log from restarting, so past this the writer waits for them.
 constexpr int overduePages = 4 * checkpointPages;
 
@@ -72,8 +72,6 @@ auto Writer::change(auto work) {
 Opening Writer::open() {
   return change([&] {
     Opening opening;
-    lastSerial_ =
-        std::max(lastSerial_, static_cast<std::uint64_t>(database_.number("SELECT max(serial) FROM instances")));
     Statement definitions{database_,
                           "SELECT saga, version, fingerprint, deployed_at, bytecode FROM definitions ORDER BY rowid"};
     for (Rows rows = definitions.query(); rows.next();) {
@@ -97,14 +95,6 @@ Opening Writer::open() {
     outbox_.renewEpoch();
     return opening;
   });
-}
-
-Loaded Writer::load(const LoadRequest& request) {
-  Loaded loaded = transactions_.run([&] { return instances_.load(request); });
-  for (const auto& stored : loaded.byAddress) {
-    if (!stored) loaded.freshSerials.push_back(++lastSerial_);
-  }
-  return loaded;
 }
 
 DueInstances Writer::due(Instant until, std::size_t max) { return instances_.due(until, max); }

@@ -19,7 +19,6 @@ class Writer {
   Writer& operator=(const Writer&) = delete;
 
   [[nodiscard]] Opening open();
-  [[nodiscard]] Loaded load(const LoadRequest& request);
   [[nodiscard]] std::vector<CommitStatus> commit(const std::vector<Unit>& units);
   [[nodiscard]] DueInstances due(Instant until, std::size_t max);
   [[nodiscard]] std::vector<OutboxRow> claim(const std::string& queue, std::size_t max, std::size_t maxBytes);
@@ -48,7 +47,6 @@ class Writer {
       trimQuarantine_;
   Statement putLetter_, removeLetter_, addDefinition_, putSettings_;
   std::string buffer_;
-  std::uint64_t lastSerial_ = 0;
   int logPages_ = 0;
   bool isFailing_ = false;
   bool hasQuarantined_ = false;

@@ -52,6 +52,32 @@ TEST_CASE("a data folder is private, and has one user at a time") {
   CHECK(store.find(1));
 }
 
+TEST_CASE("a key is found and guarded at every stage of its way into the index") {
+  constexpr std::uint64_t perCommit = 3000;
+  constexpr std::uint64_t straggler = 2;  // its serial is handed out early, and stored late
+  OnSqlite store;
+  for (std::uint64_t round = 0; round < 16; ++round) {
+    Unit unit;
+    for (std::uint64_t serial = round * perCommit + 3; serial < (round + 1) * perCommit + 3; ++serial) {
+      unit.instances.push_back(writeOf(serial));
+    }
+    if (round == 9) unit.instances.push_back(writeOf(straggler));
+    store.save(std::move(unit));
+    if (round % 4 == 2) store.reopen();
+
+    for (std::uint64_t serial = round >= 9 ? straggler : 3; serial < (round + 1) * perCommit; serial += 1499) {
+      InstanceWrite rival = writeOf(serial);
+      CHECK(store.load({.addresses = {rival.row.address}}).byAddress.at(0).value().row.serial == serial);
+      CHECK(store.await<Page<AuditRecord>>(&Store::history, rival.row.address, PageRequest{}));
+      rival.row.serial = 1;
+      CHECK(store.commit({.instances = {rival}}) == CommitStatus::KeyTaken);
+    }
+  }
+  store.close();
+  sqlite::Database database{store.folder() / "skald.db", sqlite::Database::Access::Read};
+  CHECK(database.number("SELECT count(*) FROM instances, engine WHERE serial > indexed_up_to") < 30'000);
+}
+
 TEST_CASE("a file that is not a store of this format is refused and left as it is") {
   OnSqlite store;
   store.save({.instances = {writeOf(1)}});

@@ -44,6 +44,9 @@ struct Serving<boost::asio::awaitable<Returned>> {
   }
 };
 
+/// A default argument that is no temporary: g++ 12 destroys an aggregate temporary twice inside `co_await`.
+inline const SendOptions noOptions;
+
 /// `begin` takes a callback. The token's handler gets its result on the handler's own executor.
 template <class T, class Token, class Begin>
 auto initiate(Token& token, Begin begin) {
@@ -60,12 +63,14 @@ auto initiate(Token& token, Begin begin) {
 }  // namespace detail
 
 template <IsPublishable Event, class Token = boost::asio::use_awaitable_t<>>
-auto asyncPublish(HostBase& host, const Event& event, const SendOptions& options = {}, Token token = {}) {
+auto asyncPublish(HostBase& host, const Event& event, const SendOptions& options = detail::noOptions,
+                  Token token = {}) {
   return detail::initiate<Accepted>(token, [=, &host](auto done) { host.publish(event, options, std::move(done)); });
 }
 
 template <IsCommand Command, class Token = boost::asio::use_awaitable_t<>>
-auto asyncCall(HostBase& host, const Command& command, const SendOptions& options = {}, Token token = {}) {
+auto asyncCall(HostBase& host, const Command& command, const SendOptions& options = detail::noOptions,
+               Token token = {}) {
   return detail::initiate<ReplyOf<Command>>(token,
                                             [=, &host](auto done) { host.call(command, options, std::move(done)); });
 }

@@ -15,10 +15,11 @@ std::string selectInstance(std::string_view condition) {
 
 }  // namespace
 
-InstanceLoader::InstanceLoader(const std::filesystem::path& file)
-    : database_{file, Database::Access::Read},
+InstanceLoader::InstanceLoader(const std::filesystem::path& file, const NewAddresses& newAddresses)
+    : newAddresses_{newAddresses},
+      database_{file, Database::Access::Read},
       transactions_{database_},
-      byAddress_{database_, selectInstance("saga = ? AND key = ?")},
+      byAddress_{database_, selectInstance(atAddress)},
       bySerial_{database_, selectInstance("serial = ?")},
       partsOf_{database_, "SELECT key, body FROM parts WHERE serial = ?"},
       holders_{database_,
@@ -27,14 +28,17 @@ InstanceLoader::InstanceLoader(const std::filesystem::path& file)
       highestSerial_{database_, "SELECT max(serial) FROM instances"} {}
 
 Loaded InstanceLoader::load(const LoadRequest& request) {
-  return transactions_.run([&] { return read(request); });
+  std::vector<std::uint64_t> hints;
+  hints.reserve(request.addresses.size());
+  for (const Address& address : request.addresses) hints.push_back(newAddresses_.hintFor(address));
+  return transactions_.run([&] { return read(request, hints); });
 }
 
-Loaded InstanceLoader::read(const LoadRequest& request) {
+Loaded InstanceLoader::read(const LoadRequest& request, const std::vector<std::uint64_t>& hints) {
   Loaded loaded;
   loaded.byAddress.reserve(request.addresses.size());
   for (const Address& address : request.addresses) {
-    loaded.byAddress.push_back(withParts(byAddress_.query(address.saga, address.key)));
+    loaded.byAddress.push_back(withParts(byAddress_.query(address.saga, address.key, hints[loaded.byAddress.size()])));
   }
   for (const std::uint64_t serial : request.serials) loaded.bySerial.push_back(withParts(bySerial_.query(serial)));
   for (const IndexKey& lookup : request.lookups) {

@@ -17,10 +17,11 @@ std::string updateInstance(std::string_view more) {
 
 }  // namespace
 
-InstanceTables::InstanceTables(Database& database, TallyTables& tallies)
+InstanceTables::InstanceTables(Database& database, TallyTables& tallies, AddressIndex& addresses)
     : database_{database},
       tallies_{tallies},
-      byAddress_{database, fmt::format("SELECT {} FROM instances WHERE saga = ? AND key = ?", instanceColumns)},
+      addresses_{addresses},
+      byAddress_{database, fmt::format("SELECT {} FROM instances WHERE {}", instanceColumns, atAddress)},
       wakes_{database, "SELECT serial, wake_at FROM instances WHERE wake_at IS NOT NULL ORDER BY wake_at, serial"},
       trail_{database,
              "SELECT audit_last, audit_count, version, state, status FROM instances WHERE serial = ? AND stamp = ?"},
@@ -78,6 +79,10 @@ void InstanceTables::count(const std::vector<InstanceWrite>& writes) {
   }
 }
 
+Rows InstanceTables::rowAt(const Address& address) {
+  return byAddress_.query(address.saga, address.key, addresses_.newAddresses().hintFor(address));
+}
+
 std::optional<InstanceTables::Trail> InstanceTables::trailOf(const InstanceWrite& write) {
   Trail trail;
   Standing& before = replaced_.emplace_back();
@@ -96,7 +101,7 @@ void InstanceTables::appendAudit(std::uint64_t serial, const AuditRecord& record
 
 void InstanceTables::write(const Note& note) {
   InstanceRow row;
-  if (Rows rows = byAddress_.query(note.address.saga, note.address.key); rows.next()) row = instanceRowOf(rows);
+  if (Rows rows = rowAt(note.address); rows.next()) row = instanceRowOf(rows);
   Trail trail = *trailOf({.row = row, .expectedStamp = row.stamp});
   appendAudit(row.serial, note.at(row), trail);
   moveTrail_.run(trail.last, trail.count, row.serial);
@@ -109,8 +114,13 @@ bool InstanceTables::writeRow(const InstanceWrite& write, const Trail& trail) {
                   trail.last, trail.count, Bytes{row.body}, row.enteredAt, row.flags, row.erased, more...);
   };
   if (write.expectedStamp == 0) {
+    if (rowAt(row.address).next()) return false;
     run(insert_, row.wakeAt, row.address.saga, row.address.key);
-  } else if (write.wakeMoved) {
+    if (database_.changedRows() == 0) return false;
+    addresses_.add(row);
+    return true;
+  }
+  if (write.wakeMoved) {
     run(updateWithWake_, row.wakeAt);
   } else {
     run(update_);

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "runtime/engine/store.hpp"
+#include "runtime/store/sqlite/address_index.hpp"
 #include "runtime/store/sqlite/database.hpp"
 #include "runtime/store/sqlite/tally_tables.hpp"
 
@@ -13,7 +14,7 @@ namespace skald::sqlite {
 /// Instances with their parts, index entries and audit records, inside the writer's transactions.
 class InstanceTables {
  public:
-  InstanceTables(Database& database, TallyTables& tallies);
+  InstanceTables(Database& database, TallyTables& tallies, AddressIndex& addresses);
 
   [[nodiscard]] DueInstances due(Instant until, std::size_t max);
   /// Unless the answer is `Ok`, the caller must roll back.
@@ -31,6 +32,7 @@ class InstanceTables {
     std::uint64_t count = 0;
   };
 
+  [[nodiscard]] Rows rowAt(const Address& address);
   [[nodiscard]] std::optional<Trail> trailOf(const InstanceWrite& write);
   void appendAudit(std::uint64_t serial, const AuditRecord& record, Trail& trail);
   [[nodiscard]] bool writeRow(const InstanceWrite& write, const Trail& trail);
@@ -40,6 +42,7 @@ class InstanceTables {
 
   Database& database_;
   TallyTables& tallies_;
+  AddressIndex& addresses_;
   std::vector<Standing> replaced_;  // by the unit that is being written
   std::string buffer_;
   Statement byAddress_, wakes_, trail_;

@@ -82,14 +82,15 @@ std::string selectHolders() {
 
 }  // namespace
 
-Reader::Reader(const std::filesystem::path& file)
-    : database_{file, Database::Access::Read},
+Reader::Reader(const std::filesystem::path& file, const NewAddresses& newAddresses)
+    : newAddresses_{newAddresses},
+      database_{file, Database::Access::Read},
       transactions_{database_},
       instances_{database_, fmt::format("SELECT {} FROM instances WHERE serial > ? ORDER BY serial", instanceColumns)},
       holders_{database_, selectAmong(selectHolders())},
       flagged_{database_, fmt::format("SELECT {} {} ORDER BY serial", instanceColumns, selectFlagged)},
       live_{database_, selectAmong(selectLive())},
-      trail_{database_, "SELECT serial, audit_count, audit_last FROM instances WHERE saga = ? AND key = ?"},
+      trail_{database_, fmt::format("SELECT serial, audit_count, audit_last FROM instances WHERE {}", atAddress)},
       mark_{database_, "SELECT position, id FROM audit_marks WHERE serial = ? AND position >= ? ORDER BY position"},
       record_{database_, "SELECT previous, record FROM audit WHERE id = ?"},
       events_{database_, "SELECT position, message FROM events WHERE position > ? ORDER BY position"},
@@ -153,13 +154,14 @@ Census Reader::census(const InstanceFilter& filter) {
 }
 
 Page<AuditRecord> Reader::history(const Address& address, const PageRequest& request) {
-  return transactions_.run([&] { return readHistory(address, request); });
+  const std::uint64_t hint = newAddresses_.hintFor(address);
+  return transactions_.run([&] { return readHistory(address, hint, request); });
 }
 
-Page<AuditRecord> Reader::readHistory(const Address& address, const PageRequest& request) {
+Page<AuditRecord> Reader::readHistory(const Address& address, std::uint64_t hint, const PageRequest& request) {
   std::uint64_t serial = 0;
   Link newest;
-  Rows trail = trail_.query(address.saga, address.key);
+  Rows trail = trail_.query(address.saga, address.key, hint);
   if (!trail.next()) {
     throw Refused{{"not_found", fmt::format("{} has no instance with the key \"{}\"", address.saga, address.key)}};
   }

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "runtime/engine/store.hpp"
+#include "runtime/store/sqlite/address_index.hpp"
 #include "runtime/store/sqlite/database.hpp"
 
 namespace skald::sqlite {
@@ -14,7 +15,7 @@ namespace skald::sqlite {
 /// Throws `Refused` for a bad cursor or address.
 class Reader {
  public:
-  explicit Reader(const std::filesystem::path& file);
+  Reader(const std::filesystem::path& file, const NewAddresses& newAddresses);
 
   [[nodiscard]] Totals totals();
   [[nodiscard]] Page<InstanceRow> instances(const InstanceFilter& filter, const PageRequest& request);
@@ -34,10 +35,11 @@ class Reader {
   };
 
   [[nodiscard]] Rows candidates(const InstanceFilter& filter, const std::string& cursor);
-  [[nodiscard]] Page<AuditRecord> readHistory(const Address& address, const PageRequest& request);
+  [[nodiscard]] Page<AuditRecord> readHistory(const Address& address, std::uint64_t hint, const PageRequest& request);
   [[nodiscard]] std::vector<AuditRecord> recordsBetween(std::uint64_t after, std::uint64_t last, Link link);
   [[nodiscard]] DeadLetter deadLetterAt(std::uint64_t position);
 
+  const NewAddresses& newAddresses_;
   Database database_;
   Transactions transactions_;
   Statement instances_, holders_, flagged_, live_, trail_, mark_, record_, events_, lastEvent_, letters_, letterAt_,

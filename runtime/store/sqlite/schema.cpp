@@ -14,7 +14,8 @@ constexpr std::int64_t storeFormat = 1;
 // Times are microseconds since 1970, or NULL for never. Blobs come last, so that other columns are read without them.
 constexpr std::string_view tables = R"(
 CREATE TABLE engine(
-  epoch INTEGER NOT NULL, salt INTEGER DEFAULT 0, is_backup INTEGER DEFAULT 0, unscrubbed_since INTEGER);
+  epoch INTEGER NOT NULL, salt INTEGER DEFAULT 0, is_backup INTEGER DEFAULT 0, unscrubbed_since INTEGER,
+  indexed_up_to INTEGER DEFAULT 0);
 INSERT INTO engine(epoch) VALUES (1);
 CREATE TABLE probe(filler BLOB);
 
@@ -27,8 +28,9 @@ CREATE TABLE instances(
   revision INTEGER, started_at INTEGER, updated_at INTEGER, wake_at INTEGER, audit_last INTEGER, audit_count INTEGER,
   entered_at INTEGER, flags INTEGER, erased INTEGER, body BLOB);
 CREATE INDEX instances_flagged ON instances(serial, flags) WHERE flags <> 0;
-CREATE UNIQUE INDEX instances_by_address ON instances(saga, key);
 CREATE INDEX instances_by_wake ON instances(wake_at) WHERE wake_at IS NOT NULL;
+
+CREATE TABLE addresses(saga TEXT, key TEXT, serial INTEGER, PRIMARY KEY (saga, key)) WITHOUT ROWID;
 
 CREATE TABLE parts(serial INTEGER, key BLOB, body BLOB, UNIQUE (serial, key));
 
@@ -66,8 +68,10 @@ CREATE INDEX dead_letters_by_address ON dead_letters(saga, key);
 CREATE INDEX dead_letters_quarantined ON dead_letters(position) WHERE kind = 2;
 )";
 
-// Debian's build would otherwise overwrite all freed space with zeros.
+// Each page in the log costs two system calls, so larger ones are faster. Debian's build would otherwise overwrite all
+// freed space with zeros.
 constexpr const char* settings = R"(
+PRAGMA page_size = 8192;
 PRAGMA synchronous = FULL;
 PRAGMA journal_mode = WAL;
 PRAGMA journal_size_limit = 67108864;

@@ -21,8 +21,8 @@ class SqliteStore final : public DurableStore {
       : executor_{std::move(executor)},
         folder_{folder},
         writer_{folder_.databaseFile()},
-        loader_{folder_.databaseFile()},
-        reader_{folder_.databaseFile()},
+        loader_{folder_.databaseFile(), writer_.newAddresses()},
+        reader_{folder_.databaseFile(), writer_.newAddresses()},
         backup_{folder_.databaseFile()} {}
 
   void open(Callback<Opening> done) override {

@@ -10,7 +10,7 @@
 namespace skald::sqlite {
 namespace {
 
-constexpr int checkpointPages = 8192;
+constexpr int checkpointPages = 4096;
 // Readers that overlap without end would keep the log from restarting, so past this the writer waits for them.
 constexpr int overduePages = 4 * checkpointPages;
 
@@ -24,7 +24,8 @@ Writer::Writer(const std::filesystem::path& file)
     : database_{openForWriting(file)},
       transactions_{database_},
       tallies_{database_},
-      instances_{database_, tallies_},
+      addresses_{database_},
+      instances_{database_, tallies_, addresses_},
       outbox_{database_, tallies_},
       savepoint_{database_, "SAVEPOINT unit"},
       release_{database_, "RELEASE unit"},
@@ -57,8 +58,10 @@ auto Writer::change(auto work) {
       tallies_.forget();
       auto result = work();
       tallies_.write();
+      addresses_.catchUp();
       return result;
     });
+    addresses_.committed();
     if (sqlite3_total_changes64(database_.handle()) != changesBefore) isFailing_ = false;
     return committed;
   } catch (const std::exception&) {

@@ -18,6 +18,8 @@ class Writer {
   Writer(const Writer&) = delete;
   Writer& operator=(const Writer&) = delete;
 
+  [[nodiscard]] const NewAddresses& newAddresses() const { return addresses_.newAddresses(); }
+
   [[nodiscard]] Opening open();
   [[nodiscard]] std::vector<CommitStatus> commit(const std::vector<Unit>& units);
   [[nodiscard]] DueInstances due(Instant until, std::size_t max);
@@ -41,6 +43,7 @@ class Writer {
   Database database_;
   Transactions transactions_;
   TallyTables tallies_;
+  AddressIndex addresses_;
   InstanceTables instances_;
   OutboxTable outbox_;
   Statement savepoint_, release_, undo_, putCursor_, addEvent_, eventsOf_, eraseEvent_, eraseLetters_, noteErasure_,

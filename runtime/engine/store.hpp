@@ -165,7 +165,8 @@ struct Totals {
 
 /// Where an engine keeps everything. Each callback runs once, later, on the engine's thread, and sees at least every
 /// commit whose callback ran before the request was made, and nothing that is not on disk.
-/// `load`, `commit`, `due` and `claim` call back in the order in which they took effect.
+/// `load`, `commit`, `due` and `claim` call back in the order in which they took effect, except that a load need not
+/// be in order with a commit that is under way.
 class Store {
  public:
   virtual ~Store() = default;

@@ -58,13 +58,15 @@ TEST_CASE("the checks catch each planted bug") {
   for (int bug = 1; bug <= static_cast<int>(PlantedBug::StoreIgnoresStamps); ++bug) {
     CAPTURE(bug);
     bool caught = false;
-    for (std::uint64_t seed = 1; seed <= 500 && !caught; ++seed) {
-      std::mt19937_64 random{seed};
+    std::uint64_t seed = 0;
+    while (seed < 2000 && !caught) {
+      std::mt19937_64 random{++seed};
       World world{transferSagas(), {.engines = 2, .bug = static_cast<PlantedBug>(bug)}, random};
       world.run();
       caught = !violationsIn(world).empty();
     }
     CHECK(caught);
+    MESSAGE("seeds tried: ", seed);
   }
 }
 

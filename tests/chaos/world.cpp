@@ -85,14 +85,20 @@ void World::sendTransfer(int number) {
 
 void World::transmit(Packet packet) {
   if (chance(70)) return;
-  const auto delay = [&] { return milliseconds{random_() % (chance(60) ? 90'000 : 500)}; };
-  if (chance(100)) network_.emplace(now_ + delay(), packet);
-  network_.emplace(now_ + delay(), std::move(packet));
+  for (int copies = chance(100) ? 2 : 1; copies > 0; --copies) {
+    packet.late = chance(60);
+    network_.emplace(now_ + milliseconds{random_() % (packet.late ? 90'000 : 500)}, packet);
+  }
 }
 
 void World::deliver(Packet packet) {
   Message& message = packet.message;
   if (packet.forBank) {
+    // The hardest case: a call that was overtaken by its undo, and whose answer nobody hears.
+    if (packet.late && chance(500)) {
+      bank_.perform(message);
+      return;
+    }
     // A failure says nothing about whether the bank acted.
     Message answer =
         chance(50) ? Message{.replyTo = message.id, .error = CallError{"down", true}} : bank_.perform(message);

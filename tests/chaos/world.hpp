@@ -54,6 +54,7 @@ class World {
   struct Packet {
     Message message;
     bool forBank = false;
+    bool late = false;
   };
 
   bool chance(int perMille) { return faulty_ && static_cast<int>(random_() % 1000) < perMille; }

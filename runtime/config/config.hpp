@@ -9,8 +9,8 @@
 #include "runtime/config/token.hpp"
 #include "runtime/core/result.hpp"
 #include "runtime/engine/service_limits.hpp"
-#include "runtime/host/retention.hpp"
 #include "runtime/host/log.hpp"
+#include "runtime/host/retention.hpp"
 #include "runtime/transport/http/endpoint.hpp"
 
 namespace skald {

@@ -87,8 +87,10 @@ TEST_CASE_FIXTURE(TestServer, "a stuck instance says why, and an operator repair
   CHECK(post(repair, R"({"action": "mend"})").problem() == "422 invalid_request");
   CHECK(post(repair, R"({"action": "pause", "reason": "a check", "revision": 9})").problem() == "409 stale_revision");
   CHECK(post(repair, R"({"action": "pause", "reason": " "})").problem() == "422 invalid_request");
-  CHECK(post(repair, R"({"action": "pause", "reason": "a check"})", {{"If-Match", "\"9\""}}).problem() == "412 stale_revision");
-  CHECK(post(repair, R"({"action": "edit", "data": {"notes": 7}, "reason": "lost"})", {{"If-Match", "\"1\""}}).status == 200);
+  CHECK(post(repair, R"({"action": "pause", "reason": "a check"})", {{"If-Match", "\"9\""}}).problem() ==
+        "412 stale_revision");
+  CHECK(post(repair, R"({"action": "edit", "data": {"notes": 7}, "reason": "lost"})", {{"If-Match", "\"1\""}}).status ==
+        200);
   CHECK(post(repair, R"({"action": "compensate", "state": "Cancelled", "reason": "asked"})").status == 200);
   handIn({{"id", take("inventory").at("id")}, {"error", {{"message", "no such shelf"}}}});
   CHECK_HAS(order("o-1").at("stuck").at("message"), "no such shelf");

@@ -10,7 +10,7 @@
 namespace skald {
 class Store;
 struct Program;
-}
+}  // namespace skald
 
 namespace skald::scenario {
 

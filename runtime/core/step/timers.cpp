@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
+#include <utility>
 
 #include "runtime/core/operations.hpp"
 #include "runtime/core/step/ancestry.hpp"
@@ -17,6 +19,27 @@ namespace skald::stepping {
 namespace {
 
 constexpr int firingsPerWake = 256;
+constexpr int mostRepeats = 100;
+
+/// Notices, within one wake, a loop whose timers are due as they start and never come to a later time.
+class Repeats {
+ public:
+  /// `source` is a `Timer` or a `Deadline`, and `started` what the instance holds of it.
+  void check(const Turn& turn, const auto& source, const auto& started, StateId state) {
+    if (started.startedAt != turn.now) return;
+    const auto [last, isFirst] = lastDue_.try_emplace(&source, started.dueAt);
+    if (isFirst) return;
+    const bool catchesUp = started.dueAt > std::exchange(last->second, started.dueAt);
+    count_ = catchesUp ? 0 : count_ + 1;
+    if (count_ < mostRepeats) return;
+    throw Failure{fmt::format("a timer is already due each time `{}` is entered, so the saga would never wait ({})",
+                              turn.state(state).name, turn.program->describe(source.place))};
+  }
+
+ private:
+  std::map<const void*, Instant> lastDue_;
+  int count_ = 0;
+};
 
 Instant momentOf(const Turn& turn, const Value& when) {
   return (when.kind() == Kind::Timestamp ? when : add(Value::timestamp(turn.now), when)).asTimestamp();
@@ -61,7 +84,7 @@ void passTimer(Turn& turn, std::vector<ArmedTimer>::iterator timer) {
   }
 }
 
-void fireTimer(Turn& turn) {
+void fireTimer(Turn& turn, Repeats& repeats) {
   const ArmedTimer armed = *earliestTimer(turn.instance.timers);
   turn.parent = turn.instance.ancestorAt(armed.lineage);
   const Timer& timer = turn.state(armed.state).timers[armed.timer];
@@ -70,6 +93,7 @@ void fireTimer(Turn& turn) {
                 : timer.kind == TimerKind::After ? "after " + formatDuration(armed.dueAt - armed.startedAt)
                                                  : "every " + formatDuration(armed.period);
   const auto problem = transact(turn, label, [&] {
+    repeats.check(turn, timer, armed, armed.state);
     passTimer(turn, earliestTimer(turn.instance.timers));
     turn.trace(effect::Reached::Part::Timer, armed.state, armed.timer);
     return turn.intents.perform(timer.body, {}, *depthOf(turn.instance, armed.state));
@@ -78,7 +102,7 @@ void fireTimer(Turn& turn) {
 }
 
 /// A breach is recorded at once. During a compensation its statements run too, unless they would move or call.
-void fireDeadline(Turn& turn, std::size_t position) {
+void fireDeadline(Turn& turn, std::size_t position, Repeats& repeats) {
   constexpr std::string_view label = "deadline";
   Instance& instance = turn.instance;
   const DeadlineId id = instance.deadlines[position].deadline;
@@ -94,6 +118,7 @@ void fireDeadline(Turn& turn, std::size_t position) {
   const bool busy = instance.isBusy();
   if (!deadline.body || instance.paused || (busy && !instance.compensation)) return turn.audit(Outcome::Applied, label);
   const auto problem = transact(turn, label, [&] {
+    repeats.check(turn, deadline, instance.deadlines[position], deadline.state);
     instance.deadlines[position].bodyOwed = false;
     const std::size_t owner = busy ? Intents::noOwner : depthOf(instance, deadline.state).value_or(0);
     const auto move = turn.intents.perform(*deadline.body, {}, owner);
@@ -115,14 +140,15 @@ void ring(Turn& turn, Alarm alarm) {
   }
 }
 
-void fireAt(Turn& turn, Instant moment) {
+void fireAt(Turn& turn, Instant moment, Repeats& repeats) {
   Instance& instance = turn.instance;
   for (std::size_t position = 0; position < instance.deadlines.size(); ++position) {
     const StartedDeadline& deadline = instance.deadlines[position];
-    if (deadline.dueAt == moment && deadline.needsAttention(instance.isBusy())) return fireDeadline(turn, position);
+    if (deadline.dueAt == moment && deadline.needsAttention(instance.isBusy()))
+      return fireDeadline(turn, position, repeats);
   }
   if (!instance.isBusy() && !instance.timers.empty() && earliestTimer(instance.timers)->dueAt == moment) {
-    return fireTimer(turn);
+    return fireTimer(turn, repeats);
   }
   ring(turn, instance.alarms.begin()->key);
 }
@@ -174,12 +200,13 @@ void meetDeadlines(Turn& turn, StateId entered) {
 }
 
 void fireDue(Turn& turn) {
+  Repeats repeats;
   for (int fired = 0; fired < firingsPerWake; ++fired) {
     const Instant moment = turn.instance.wakeAt();
     if (moment > turn.now) return;
     const std::uint64_t revision = turn.instance.revision;
     beginCause(turn, nullptr);
-    fireAt(turn, moment);
+    fireAt(turn, moment, repeats);
     if (turn.instance.revision == revision) continue;
     migrateIfOwed(turn);
     offerDeferred(turn);

@@ -38,6 +38,10 @@ class FunctionWriter {
     Lines lines{{head + " {", line_}};
     // Before the `try`, so that running out of effort names the caller's line.
     if (isInvoked_) lines.push_back({fmt::format("saga.spend({});", effortToInvoke(saga_.program.functions[id_]))});
+    // As in the bytecode, a failure in a function of the library names the line that called it.
+    if (routine_.name.starts_with("fn ") && file.starts_with("std.")) {
+      for (Line& line : body_) line.mayFail = false;
+    }
     const bool mayFail = std::ranges::any_of(body_, &Line::mayFail);
     if (mayFail) lines.insert(lines.end(), {{fmt::format("std::uint32_t line = {};", line_)}, {"try {"}});
     append(lines, std::move(body_));

@@ -87,7 +87,10 @@ class Activation {
       throw;
     } catch (const Failure& failure) {
       if (current_ >= function_.places.size()) throw;
-      throw PlacedFailure{failure, program_.describe(function_.places[current_])};
+      const std::string place = program_.describe(function_.places[current_]);
+      // The user's line that called the library says more than the library's own.
+      if (function_.name.starts_with("fn ") && place.starts_with("std.")) throw;
+      throw PlacedFailure{failure, place};
     }
   }
 

@@ -71,6 +71,10 @@ ExprId Expressions::coerce(ExprId expr, TypeId type) {
   const std::string_view advice =
       conversionAdvice(workspace_.kindOf(from), workspace_.kindOf(workspace_.contentOf(type)));
   error.help = fmt::format(fmt::runtime(advice), workspace_.quote(span));
+  if (workspace_.isSequence(from) && workspace_.elementOf(from) == intType &&
+      workspace_.contentOf(type) == workspace_.listOf(decimalType)) {
+    error.help = fmt::format("write `{}.map(n => n.toDecimal())`", workspace_.quote(span));
+  }
   if (workspace_.nameOf(type) == workspace_.nameOf(from)) error.help = "two files each declare a type of this name";
   return invalid(span);
 }
@@ -80,7 +84,7 @@ ExprId Expressions::requirePresent(ExprId expr) {
   const Span span = workspace_.spanOf(expr);
   const std::string written = workspace_.quote(span);
   workspace_.error(Code::MaybeNone, span, "this `{}` may be `none`", workspace_.nameOf(typeOf(expr))).help =
-      fmt::format("check `{0} != none` first, or give a fallback with `{0} ?? ...`", written);
+      fmt::format("{}, or give a fallback with `{} ?? ...`", narrowing.adviceFor(expr, written), written);
   return invalid(span);
 }
 

@@ -33,7 +33,7 @@ ExprId Expressions::access(const ast::Expr& expr, Hint hint) {
   const std::string written = workspace_.quote(expr.operands[0].span);
   Diagnostic& error = workspace_.error(Code::MaybeNone, expr.operands[0].span, "this `{}` may be `none`",
                                        workspace_.nameOf(typeOf(subject)));
-  error.help = fmt::format("check `{} != none` first", written);
+  error.help = narrowing.adviceFor(subject, written);
   if (expr.kind != ast::ExprKind::Index) {
     error.help += ", or reach into it with `?.`";
     error.fix = Edit{{expr.span.file, expr.operands[0].span.end, expr.name.span.begin}, "?."};

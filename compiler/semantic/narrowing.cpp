@@ -47,13 +47,36 @@ std::string Narrowing::pathOf(model::ExprId expr) const {
   if (const auto* index = std::get_if<model::Index>(&node)) {
     const std::string collection = pathOf(index->collection);
     const std::string key = pathOf(index->index);
-    return collection.empty() || key.empty() ? "" : fmt::format("{}[{}]", collection, key);
+    // Storing at `m[m.size()]` would change which entry that names.
+    const bool isComputed = key.empty() || key.find('(') != std::string::npos;
+    return collection.empty() || isComputed ? "" : fmt::format("{}[{}]", collection, key);
+  }
+  if (const auto* call = std::get_if<model::CallBuiltin>(&node)) {
+    return pathOfCall(fmt::format("b{}", static_cast<int>(call->builtin)), call->arguments);
+  }
+  if (const auto* call = std::get_if<model::CallFunction>(&node)) {
+    return pathOfCall(fmt::format("f{}", call->function.index), call->arguments);
   }
   return "";
 }
 
+std::string Narrowing::pathOfCall(const std::string& callee, const std::vector<model::ExprId>& arguments) const {
+  std::string paths;
+  for (const model::ExprId argument : arguments) {
+    const std::string path = pathOf(argument);
+    if (path.empty()) return "";
+    paths += fmt::format("[{}]", path);
+  }
+  return fmt::format("{}({})", callee, paths);
+}
+
 bool Narrowing::isPresent(model::ExprId expr) const {
   return !facts_.empty() && std::ranges::find(facts_, pathOf(expr)) != facts_.end();
+}
+
+std::string Narrowing::adviceFor(model::ExprId expr, std::string_view written) const {
+  if (pathOf(expr).empty()) return "name it with `let` and check that name with `!= none`";
+  return fmt::format("check `{} != none` first", written);
 }
 
 void Narrowing::learnPresent(model::ExprId expr) {
@@ -102,6 +125,8 @@ void Narrowing::forget(model::ExprId place) {
     if (operands.empty()) break;
     if (std::holds_alternative<model::Index>(model_.exprs[part].node)) place = operands.front();
     part = operands.front();
+    // As an index or an argument, the whole record counts.
+    if (const std::string whole = pathOf(part); !whole.empty()) forgetPath(whole + "]");
   }
   forgetPath(pathOf(place));
 }

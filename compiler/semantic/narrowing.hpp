@@ -11,12 +11,14 @@ namespace skald::compiler::semantic {
 /// Which optional values are known not to be `none` at one point of a body.
 class Narrowing {
  public:
-  /// Each names a variable with fields or indexes, such as `order.address` or `prices[sku]`.
+  /// Each names a variable with fields or indexes, such as `order.address` or `prices[sku]`, or a call on such.
   using Facts = std::vector<std::string>;
 
   explicit Narrowing(const model::Model& model) : model_{model} {}
 
   [[nodiscard]] bool isPresent(model::ExprId expr) const;
+  /// How to show that it is present.
+  [[nodiscard]] std::string adviceFor(model::ExprId expr, std::string_view written) const;
   void learnPresent(model::ExprId expr);
   /// Learns that `place` is present if the value just stored there must be.
   void learnFrom(model::ExprId place, model::ExprId value);
@@ -37,6 +39,7 @@ class Narrowing {
  private:
   /// Empty if the expression is no path.
   [[nodiscard]] std::string pathOf(model::ExprId expr) const;
+  [[nodiscard]] std::string pathOfCall(const std::string& callee, const std::vector<model::ExprId>& arguments) const;
   void assumeComparison(const model::Binary& comparison, bool equal);
   void forgetPath(const std::string& path);
 

@@ -7,6 +7,23 @@
 #include "compiler/source/unicode.hpp"
 
 namespace skald::compiler {
+namespace {
+
+/// `MAX_TRIES` becomes `maxTries`; in any other name only the first letter changes.
+std::string withCase(std::string_view name, bool upperCase) {
+  if (upperCase || name.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") != std::string_view::npos) {
+    return withInitial(name, upperCase);
+  }
+  std::string fixed;
+  bool startsWord = false;
+  for (const char letter : name) {
+    if (letter != '_') fixed += withInitial({&letter, 1}, startsWord);
+    startsWord = letter == '_';
+  }
+  return fixed;
+}
+
+}  // namespace
 
 std::string listOf(const std::vector<std::string>& items, std::string_view conjunction) {
   constexpr std::size_t most = 12;
@@ -22,7 +39,7 @@ Diagnostic wrongCase(Span span, std::string_view name, bool wantsUpperCase) {
       .span = span,
       .message = fmt::format("`{}` must {}start with an upper-case letter here", name, wantsUpperCase ? "" : "not "),
       .help = "types, enum values, messages, sagas and states start with one, and no other name does"};
-  if (const std::string fixed = withInitial(name, wantsUpperCase); fixed != name) {
+  if (const std::string fixed = withCase(name, wantsUpperCase); fixed != name) {
     diagnostic.help = fmt::format("write `{}`: {}", fixed, diagnostic.help);
     diagnostic.fix = Edit{span, fixed};
   }

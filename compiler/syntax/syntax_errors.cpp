@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <span>
+
 #include "compiler/diagnostics/wording.hpp"
 #include "compiler/source/unicode.hpp"
 
@@ -68,6 +70,77 @@ bool expects(const IntervalSet& expected, std::size_t type) { return expected.co
 bool isReserved(std::size_t type) { return type >= Grammar::BECAUSE && type <= Grammar::TRUE_WORD; }
 bool isWord(std::size_t type) { return type >= Grammar::BECAUSE && type < Grammar::UPPER_NAME; }
 bool isLowerName(std::size_t type) { return type == Grammar::LOWER_NAME || (isWord(type) && !isReserved(type)); }
+
+/// A word that other languages have, and what to write here.
+struct Habit {
+  std::string_view word;
+  std::string_view advice;
+};
+
+constexpr std::string_view entryAdvice = "what runs on entry stands at the top of the state, with no block around it";
+constexpr std::string_view timeoutAdvice = "a timeout is written like `after 30s { ... }`";
+constexpr std::string_view faultAdvice = "a call that fails for good is handled with `on fault { ... }`";
+constexpr std::string_view letAdvice = "a variable is declared like `let net = total - vat`";
+constexpr std::string_view clauseAdvice =
+    "only a `call` has these clauses, in this order: `undo Refund { orderId } retry retry.patient limit 10`";
+
+constexpr std::array statementHabits = std::to_array<Habit>({
+    {"emit", "an event goes out with `publish OrderShipped { orderId }`"},
+    {"enter", entryAdvice},
+    {"entry", entryAdvice},
+    {"limit", clauseAdvice},
+    {"retry", clauseAdvice},
+    {"return", "a handler ends at its `}`, or early with `goto`, `compensate` or `reject`"},
+    {"throw", "a message is refused with `reject \"the reason\"`"},
+    {"timeout", timeoutAdvice},
+    {"undo", clauseAdvice},
+    {"val", letAdvice},
+    {"var", letAdvice},
+    {"while", "the only loop is `for x in xs { ... }`; to repeat a state, `goto` it again"},
+});
+
+/// After `on`.
+constexpr std::array triggerHabits = std::to_array<Habit>({
+    {"enter", entryAdvice},
+    {"entry", entryAdvice},
+    {"error", faultAdvice},
+    {"exit", "what runs on leaving is written `exit { ... }`, with no `on`"},
+    {"failure", faultAdvice},
+    {"timeout", timeoutAdvice},
+});
+
+constexpr std::array operatorHabits = std::to_array<Habit>({
+    {"and", "write `&&` for `and`"},
+    {"not", "write `!` for `not`"},
+    {"or", "write `||` for `or`"},
+});
+
+std::string_view adviceOn(std::span<const Habit> habits, std::string_view word) {
+  const auto habit = std::ranges::find(habits, word, &Habit::word);
+  return habit == habits.end() ? std::string_view{} : habit->advice;
+}
+
+/// For a line that went wrong at `found`. Empty if that is no known slip.
+std::string_view adviceOnSlip(const Tokens& tokens, const Token* first, const Token* found) {
+  const Token* before = tokens.before(found);
+  if (before == nullptr) return {};
+  const std::string_view text = tokens.textOf(found);
+  const std::string_view previous = tokens.textOf(before);
+  for (const std::string_view word : {text, previous}) {
+    if (const std::string_view advice = adviceOn(operatorHabits, word); !advice.empty()) return advice;
+  }
+  if (text == "->" && isLowerName(before->getType()) && tokens.textOf(first) != "fn") {
+    return "a function of each element is written like `line => line.price`";
+  }
+  if (before != first) return {};
+  if (text == "+" || text == "-") return "to count up or down, write `+= 1` or `-= 1`";
+  const Token* number = tokens.before(first);
+  const bool followsNumber = number != nullptr && number->getType() == Grammar::INTEGER && !tokens.startsLine(first);
+  if (followsNumber && (previous == "ms" || (previous.size() == 1 && previous.find_first_of("smhd") == 0))) {
+    return "a duration has no space in it, as in `30s`";
+  }
+  return adviceOn(statementHabits, previous);
+}
 
 std::string spellingOf(const Tokens& tokens, std::size_t type) {
   const std::string literal{tokens.vocabulary().getLiteralName(type)};
@@ -162,39 +235,8 @@ Diagnostic describeUnknownWord(const Tokens& tokens, const Token* word) {
   return diagnostic;
 }
 
-}  // namespace
-
-std::string_view contentsOf(std::size_t rule) {
-  switch (rule) {
-    case Grammar::RuleFile: return "a declaration such as `saga`, `event`, `service`, `type` or `test`";
-    case Grammar::RuleServiceBody: return "`command`, `returns`, `rejects`, `retry` or `event`";
-    case Grammar::RuleFieldList: return "a field such as `total: decimal`";
-    case Grammar::RuleBody: return "a state, handler, timer or statement";
-    case Grammar::RuleBlock: return "a statement";
-    case Grammar::RuleMigrationBody: return "`Old -> New`, `drop` or an assignment";
-    case Grammar::RuleTestBody: return "`given`, `expect`, `advance`, `clock`, `operator` or `let`";
-    case Grammar::RuleChoreographyBody: return "`key`, `starts with`, `ends with` or a reaction";
-    default: return {};
-  }
-}
-
-Diagnostic describeStrayLine(const Tokens& tokens, const Token* found, std::size_t rule, const IntervalSet& expected) {
-  if (found->getType() == Grammar::STRAY) return describeStrayCharacter(tokens, found);
-  if (rule == Grammar::RuleFieldList && found->getType() == Grammar::UPPER_NAME) {
-    return wrongCase(tokens.spanOf(found), tokens.textOf(found), false);
-  }
-  Diagnostic diagnostic{
-      .code = Code::Syntax,
-      .span = tokens.spanOf(found),
-      .message = fmt::format("expected {}, but found {}", contentsOf(rule), describeToken(tokens, found))};
-  IntervalSet words = expected;
-  if (rule == Grammar::RuleServiceBody) words.add(Grammar::RETURNS, Grammar::RETURNS);
-  if (rule == Grammar::RuleServiceBody) words.add(Grammar::REJECTS, Grammar::REJECTS);
-  if (!expects(expected, Grammar::LOWER_NAME)) suggestWord(diagnostic, tokens, found, words);
-  return diagnostic;
-}
-
-Diagnostic describeMismatch(const Tokens& tokens, const Token* first, const Token* found, const IntervalSet& expected) {
+Diagnostic describeWrongToken(const Tokens& tokens, const Token* first, const Token* found,
+                              const IntervalSet& expected) {
   if (found->getType() == Grammar::STRAY) return describeStrayCharacter(tokens, found);
   if (auto wrongName = found != first ? describeWrongName(tokens, found, expected) : std::nullopt) return *wrongName;
   const Token* previous = found == first ? first : tokens.before(found);
@@ -228,6 +270,62 @@ Diagnostic describeMismatch(const Tokens& tokens, const Token* first, const Toke
   }
   if (found->getType() == Grammar::LOWER_NAME && !expects(expected, Grammar::LOWER_NAME)) {
     suggestWord(diagnostic, tokens, found, expected);
+  }
+  return diagnostic;
+}
+
+}  // namespace
+
+std::string_view contentsOf(std::size_t rule) {
+  switch (rule) {
+    case Grammar::RuleFile: return "a declaration such as `saga`, `event`, `service`, `type` or `test`";
+    case Grammar::RuleServiceBody: return "`command`, `returns`, `rejects`, `retry` or `event`";
+    case Grammar::RuleFieldList: return "a field such as `total: decimal`";
+    case Grammar::RuleBody: return "a state, handler, timer or statement";
+    case Grammar::RuleBlock: return "a statement";
+    case Grammar::RuleMigrationBody: return "`Old -> New`, `drop` or an assignment";
+    case Grammar::RuleTestBody: return "`given`, `expect`, `advance`, `clock`, `operator` or `let`";
+    case Grammar::RuleChoreographyBody: return "`key`, `starts with`, `ends with` or a reaction";
+    default: return {};
+  }
+}
+
+Diagnostic describeStrayLine(const Tokens& tokens, const Token* found, std::size_t rule, const IntervalSet& expected) {
+  if (found->getType() == Grammar::STRAY) return describeStrayCharacter(tokens, found);
+  if (rule == Grammar::RuleFieldList && found->getType() == Grammar::UPPER_NAME) {
+    return wrongCase(tokens.spanOf(found), tokens.textOf(found), false);
+  }
+  Diagnostic diagnostic{
+      .code = Code::Syntax,
+      .span = tokens.spanOf(found),
+      .message = fmt::format("expected {}, but found {}", contentsOf(rule), describeToken(tokens, found))};
+  if (rule == Grammar::RuleFieldList && found->getType() == Grammar::OPEN_BRACKET) {
+    diagnostic.help = "a list's type is written like `list<string>`";
+  }
+  if (found->getType() == Grammar::OPEN_PAREN && tokens.before(found) != nullptr &&
+      tokens.before(found)->getType() == Grammar::UPPER_NAME) {
+    diagnostic.help = "fields stand in braces, as in `OrderShipped { orderId }`";
+  }
+  IntervalSet words = expected;
+  if (rule == Grammar::RuleServiceBody) words.add(Grammar::RETURNS, Grammar::RETURNS);
+  if (rule == Grammar::RuleServiceBody) words.add(Grammar::REJECTS, Grammar::REJECTS);
+  if (!expects(expected, Grammar::LOWER_NAME)) suggestWord(diagnostic, tokens, found, words);
+  return diagnostic;
+}
+
+Diagnostic describeMismatch(const Tokens& tokens, const Token* first, const Token* found, const IntervalSet& expected) {
+  const std::string_view text = tokens.textOf(found);
+  if (tokens.textOf(first) == "on" && tokens.before(found) == first && !adviceOn(triggerHabits, text).empty()) {
+    return {.code = Code::Syntax,
+            .span = tokens.spanOf(found),
+            .message = fmt::format("there is no `on {}`", text),
+            .help = std::string{adviceOn(triggerHabits, text)}};
+  }
+  Diagnostic diagnostic = describeWrongToken(tokens, first, found, expected);
+  const std::string_view advice = adviceOnSlip(tokens, first, found);
+  if (diagnostic.code == Code::Syntax && found->getType() != Grammar::STRAY && !advice.empty()) {
+    diagnostic.help = advice;
+    diagnostic.fix.reset();
   }
   return diagnostic;
 }

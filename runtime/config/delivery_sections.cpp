@@ -77,9 +77,9 @@ std::optional<Rate> readRate(const Section& section) {
 
 BreakerPolicy readBreaker(const Section& service) {
   if (service.isFalse("breaker")) return {.failures = 0};
-  BreakerPolicy policy;
   const auto section = service.section("breaker");
-  if (!section) return policy;
+  if (!section) return ServiceLimits{}.breaker;
+  BreakerPolicy policy;
   section->allowOnly({"failures", "pause", "max_pause"});
   policy.failures = static_cast<std::uint32_t>(section->integer("failures", 1, 10'000).value_or(policy.failures));
   policy.pause = section->duration("pause", std::chrono::milliseconds{1}, std::chrono::hours{1}).value_or(policy.pause);

@@ -342,6 +342,10 @@ void Engine::limit(const std::string& service, const ServiceLimits& limits) {
 
 const ServiceLimits& Engine::limitsOf(const std::string& service) const { return parts_->gateOf(service).limits; }
 
+void Engine::noteUnreachable(const Message& command) {
+  if (const auto call = senderOf(command.id)) parts_->outbox.noteUnreachable(*call);
+}
+
 void Engine::pauseService(const std::string& service, Duration pause) {
   parts_->gateOf(service).pauseUntil(parts_->link.now() + pause);
 }

@@ -151,6 +151,8 @@ class Engine {
   [[nodiscard]] const ServiceLimits& limitsOf(const std::string& service) const;
   /// Hands out none of the service's commands for so long.
   void pauseService(const std::string& service, Duration pause);
+  /// Tells the breaker that the failure about to be submitted for this command is one with no response at all.
+  void noteUnreachable(const Message& command);
 
   /// Delivers the event of a dead letter again. A problem keeps the dead letter.
   using Redeliver = std::function<void(const DeadLetter&, Callback<>)>;

@@ -30,7 +30,7 @@ void Gate::pass(Instant now) {
   }
   if (!isBroken()) return;
   ++probes_;
-  pause_ = std::min(2 * pause_, limits.breaker.longestPause);
+  pause_ = std::min(pause_ + pause_ / 4, limits.breaker.longestPause);
   probeAt_ = now + pause_;
 }
 

@@ -22,6 +22,7 @@ struct Lease {
   Gate* gate = nullptr;  // of its service
   Instant endsAt;
   bool withdrawn = false;        // its call no longer waits for this delivery, so running out is no failure
+  bool unreachable = false;      // the service gave no response to it
   std::vector<OutboxKey> undos;  // held back until the worker has answered or the lease has run out
 };
 
@@ -32,7 +33,7 @@ class Leases {
     Lease& lease = leases_[call];
     if (lease.command) end(lease);
     gate.leaseBegan(command->weight());
-    lease = {std::move(command), &gate, endsAt, false, std::move(lease.undos)};
+    lease = {.command = std::move(command), .gate = &gate, .endsAt = endsAt, .undos = std::move(lease.undos)};
     wakeAt_ = std::min(wakeAt_, endsAt);
   }
 

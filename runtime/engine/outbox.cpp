@@ -188,10 +188,16 @@ std::uint32_t Outbox::leasedAttempt(Sender call) {
   return lease != nullptr && !lease->withdrawn ? lease->command->attempt : 0;
 }
 
+void Outbox::noteUnreachable(Sender call) {
+  if (Lease* lease = leases_.find(call)) lease->unreachable = true;
+}
+
 void Outbox::answered(Sender call, bool failedTransiently) {
   const Lease* lease = leases_.find(call);
   if (lease == nullptr || !lease->withdrawn) return;
-  failedTransiently ? lease->gate->noteTransientFailure(call, link_.now()) : lease->gate->noteAnswer();
+  Gate& gate = *lease->gate;
+  const bool counts = failedTransiently && (lease->unreachable || !gate.limits.breaker.onlyUnreachable);
+  counts ? gate.noteTransientFailure(call, link_.now()) : gate.noteAnswer();
   releaseUndos(leases_.take(call));
   link_.requestRun();
 }

@@ -37,6 +37,7 @@ class Outbox {
   bool extend(std::string_view callId, Duration lease, const Authority* authority);
   /// The attempt that a worker holds, or 0.
   [[nodiscard]] std::uint32_t leasedAttempt(Sender call);
+  void noteUnreachable(Sender call);
   /// A worker's answer to the call is stored.
   void answered(Sender call, bool failedTransiently);
   /// Null if no hosted saga has called the service.

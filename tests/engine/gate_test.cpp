@@ -38,6 +38,7 @@ class PostOffice {
 
   Harness harness{parcelSaga};
   std::function<bool(const Message&)> fails = [](const Message&) { return false; };
+  bool unreachable = false;
   std::vector<Instant> deliveries;
   std::set<std::string> shipped;
 
@@ -54,6 +55,7 @@ class PostOffice {
     deliveries.push_back(harness->now());
     const bool failed = fails(command);
     if (!failed) shipped.insert(command.key);
+    if (failed && unreachable) harness->engine().noteUnreachable(command);
     harness.submit({.replyTo = command.id,
                     .error = failed ? std::optional{CallError{"down", true}} : std::nullopt,
                     .attempt = command.attempt});
@@ -106,6 +108,7 @@ TEST_CASE("a paused service is given nothing, while others are") {
 TEST_CASE("a service that is down for a day gets only probes, and then everything") {
   constexpr std::size_t parcels = 6000;
   PostOffice office{{.concurrency = 64}, parcels};
+  office.unreachable = true;
   office.fails = [](const Message&) { return true; };
   office.open();
   office.harness.advance(24h);
@@ -126,6 +129,35 @@ TEST_CASE("a service that is down for a day gets only probes, and then everythin
   CHECK(office.harness.stateOf({"Parcel", "5999"}) == "Shipped");
 }
 
+TEST_CASE("by default, failures that a service reports are paced by the retry policy alone") {
+  SUBCASE("each command fails twice") {
+    PostOffice office{{}, 5000};
+    office.fails = [](const Message& command) { return command.attempt <= 2; };
+    office.open();
+    office.harness.advance(2s);
+    CHECK(office.shipped.size() == 5000);
+  }
+  SUBCASE("each command always fails") {
+    PostOffice office{{}, 50};
+    office.fails = [](const Message&) { return true; };
+    office.open();
+    office.harness.advance(1min);
+    CHECK(office.deliveries.size() == 350);
+  }
+}
+
+TEST_CASE("work goes on soon after a short outage") {
+  PostOffice office{{.concurrency = 64}, 500};
+  office.unreachable = true;
+  office.fails = [](const Message&) { return true; };
+  office.open();
+  office.harness.advance(16s);
+  CHECK(office.deliveries.size() < 100);
+  office.fails = [](const Message&) { return false; };
+  office.harness.advance(5s);
+  CHECK(office.shipped.size() == 500);
+}
+
 TEST_CASE("one call that keeps failing does not open the breaker") {
   PostOffice office{{.breaker = {.failures = 2, .pause = 1h, .longestPause = 1h}}, 1};
   office.fails = [](const Message&) { return true; };
@@ -135,7 +167,7 @@ TEST_CASE("one call that keeps failing does not open the breaker") {
 }
 
 TEST_CASE("commands that fail only at first, or a run of bad ones, do not keep the breaker open") {
-  PostOffice office{{.concurrency = 64}, 500};
+  PostOffice office{{.concurrency = 64, .breaker = BreakerPolicy{}}, 500};
   SUBCASE("at first") {
     office.fails = [](const Message& command) { return command.attempt == 1; };
   }

@@ -194,7 +194,7 @@ class Commands(WithServer):
 
     def test_the_breaker_keeps_commands_from_a_service_that_is_down(self):
         self.receiver = Receiver(listening=False)
-        self.start_payments('concurrency = 2\nbreaker = { failures = 3, pause = "1s" }')
+        self.start_payments("concurrency = 2")
         self.ok("/v1/messages", [{"type": "Placed", "data": {"id": str(n)}} for n in range(100)])
         eventually(lambda: "breaker opened" in self.server.log())
         self.receiver.listen()
@@ -203,9 +203,21 @@ class Commands(WithServer):
             delivery = self.receiver.take()
             attempts += delivery.json["attempt"]
             delivery.answer(200, CHARGED)
-        self.assertLess(attempts, 120)
+        self.assertLess(attempts, 140)
         eventually(lambda: "breaker closed" in self.server.log())
         self.assertEqual(self.ok("/v1/dead-letters")["items"], [])
+
+    def test_responses_open_the_breaker_only_if_it_is_configured(self):
+        for settings, opens in [("", False), ('breaker = { pause = "1ms" }', True)]:
+            self.start_payments(settings)
+            self.ok("/v1/messages", [{"type": "Placed", "data": {"id": f"{opens} {n}"}} for n in range(30)])
+            for delivery in [self.receiver.take() for _ in range(30)]:
+                delivery.answer(503)
+            eventually(lambda: self.server.metrics()['skald_retries_total{service="payments"}'] == 30)
+            for _ in range(30):
+                self.receiver.take().answer(200, CHARGED)
+            self.stop()
+            self.assertEqual("breaker opened" in self.server.log(), opens)
 
     def test_secrets_stay_out_of_errors_and_logs(self):
         self.start(

@@ -94,7 +94,10 @@ void Receiver::send(std::span<const Message* const> messages, const std::functio
 }
 
 Delivered Receiver::judge(Result<HttpAnswer> answer) const {
-  if (!answer) return FailedDelivery{{answer.problem().message, true}, answer.problem().message};
+  if (!answer) {
+    const std::string& cause = answer.problem().message;
+    return FailedDelivery{.error = {cause, true}, .summary = cause, .unreachable = true};
+  }
   const unsigned status = answer->status;
   if (status / 100 == 2) return std::move(*answer);
   const bool transient = status == 408 || status == 429 || status >= 500;

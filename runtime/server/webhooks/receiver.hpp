@@ -17,6 +17,7 @@ struct FailedDelivery {
   CallError error;
   std::string summary;  // for logs: without the answer's body, which may repeat the message's data
   Duration retryAfter{};
+  bool unreachable = false;  // there was no response
 };
 
 /// A 2xx answer, or why there was none.

@@ -68,6 +68,7 @@ void ServiceCourier::deliver(const Work& work) {
 void ServiceCourier::conclude(const MessagePointer& command, Delivered delivered) {
   if (auto* failed = std::get_if<FailedDelivery>(&delivered)) {
     if (failed->retryAfter > Duration{}) engine_.pauseService(service_, failed->retryAfter);
+    if (failed->unreachable) engine_.noteUnreachable(*command);
     return handIn(command, {.error = std::move(failed->error)});
   }
   auto& answer = std::get<HttpAnswer>(delivered);

@@ -24,7 +24,7 @@ struct LogOptions {
 };
 
 /// Lines on standard error. Every value is quoted and escaped, so none can forge a line or steer a terminal.
-/// No payload, header or secret belongs in one.
+/// No payload, header or secret belongs in one. Lines that nobody reads are dropped and counted.
 class Log {
  public:
   /// One with empty text is left out.
@@ -48,9 +48,12 @@ class Log {
     int used = 0;
   };
 
+  class Sink;
+
   void append(std::string& line, const Field& field) const;
 
-  std::shared_ptr<spdlog::logger> sink_;
+  std::shared_ptr<Sink> sink_;
+  std::shared_ptr<spdlog::logger> logger_;
   LogLevel level_ = LogLevel::Info;
   bool json_ = true;
   std::map<std::string_view, Allowance> allowances_;

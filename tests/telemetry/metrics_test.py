@@ -1,3 +1,5 @@
+import json
+import os
 import re
 import shutil
 import signal
@@ -116,6 +118,21 @@ class Logs(ServerTest):
         run_some_trips(server)
         lines = [re.match(r"\S+Z (.*?) saga=\"Trip\" key=", line)[1] for line in server.log().splitlines()]
         self.assertEqual(lines, ["warning deadline breached", "warning dead letter", "warning dead letter"])
+
+    def test_a_log_that_nobody_reads_stops_nothing(self):
+        os.mkfifo(self.folder / "log")
+        pipe = os.open(self.folder / "log", os.O_RDONLY | os.O_NONBLOCK)
+        self.addCleanup(os.close, pipe)
+        server = self.serve('log.level = "debug"')
+        self.assertEqual(server.send([booking(f"t{n}") for n in range(6000)]).status, 200)
+        text = os.read(pipe, 2**24)
+        server.send(booking("last"))
+        lines = [json.loads(line) for line in (text + os.read(pipe, 2**24)).splitlines()]
+        *kept, notice, last = lines
+        self.assertEqual((notice["message"], last["key"]), ("lines were dropped", "last"))
+        self.assertEqual(len(kept) + notice["count"], 6000)
+        server.send([booking(f"u{n}") for n in range(1000)])
+        self.assertEqual(server.stop(), 0)
 
     def test_a_flood_is_cut_short(self):
         server = self.serve()

@@ -98,6 +98,32 @@ class StrainTest(ShopTest):
         self.assertEqual(set(server.keys()), acknowledged)
         self.assert_peak_memory_below(server, 1024)
 
+    def test_results_pass_while_large_requests_are_refused(self):
+        server = self.serve()
+        for key in "abc":
+            server.tell("Placed", key)
+        first, second, third = (server.take("pay") for _ in range(3))
+        size = 32 * 2**20
+
+        def stall(path):
+            client = self.enterContext(socket.create_connection(("127.0.0.1", server.port)))
+            client.sendall(b"POST %s HTTP/1.1\r\nContent-Length: %d\r\n\r\n%s" % (path, size, b" " * (size - 1)))
+
+        def has_read_all():
+            rows = [line.split() for line in Path("/proc/net/tcp").read_text().splitlines()]
+            ours = [row for row in rows if f"0100007F:{server.port:04X}" in row[1:3] and row[3] == "01"]
+            return all(row[4] == "00000000:00000000" for row in ours)
+
+        data = {"receipt": "x" * 200_000}
+        for _ in range(8):
+            stall(b"/v1/messages")
+        eventually(has_read_all)
+        self.assertEqual(server.send({"type": "Counted", "data": {"id": "a", **data}}).verdict, "429 overloaded")
+        self.assertEqual(server.hand_in(first, **data)["outcome"], "applied")
+        self.assertEqual(server.send({"replyTo": second["id"], "data": data}).verdict, "200 applied")
+        self.assertEqual(server.send({"data": data, "reply_to": third["id"]}).verdict, "503 overloaded")
+        self.assert_peak_memory_below(server, 512)
+
     def test_clients_that_stall_or_vanish(self):
         server = self.serve()
         server.tell("Placed", "large")

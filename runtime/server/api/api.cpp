@@ -28,6 +28,16 @@ bool isOpenToAnyone(const Request& request) {
          });
 }
 
+bool namesReplyTo(std::string_view json) {
+  constexpr std::size_t longestSpelling = 12;
+  for (std::size_t start = 0, end = 0; (end = json.find('"', start)) != std::string_view::npos; start = end + 1) {
+    const std::string_view text = json.substr(start, end - start);
+    const bool mayBe = text.size() <= longestSpelling && (text.starts_with('r') || text.starts_with('R'));
+    if (mayBe && foldName(text) == "replyto") return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 Api::Api(EngineHost& host, const Config& config) : host_{host}, streams_{host}, guard_{config} {
@@ -55,6 +65,14 @@ std::optional<Problem> Api::screen(Request& request) {
   return std::nullopt;
 }
 
+// Results are what relieves the load. Without parsing the body, anything that might name a call is taken for one.
+void Api::skim(Request& request) {
+  const auto isReplyTo = [](const auto& header) { return header.first == "ce-replyto"; };
+  bool& isResult = request.notes.relievesLoad;
+  isResult = isResult || request.target.starts_with("/v1/work") || std::ranges::any_of(request.cloudEvent, isReplyTo) ||
+             namesReplyTo(request.body);
+}
+
 void Api::handle(Request& request, Exchange& exchange) {
   try {
     dispatch(request, exchange);
@@ -80,9 +98,8 @@ void Api::dispatch(Request& request, Exchange& exchange) {
 }
 
 Response Api::refusal(const Request& request, const Problem& problem) {
-  // 429 tells a sender to slow down, but results are what relieves the load.
-  const bool isWorker = request.target.starts_with("/v1/work");
-  return problemResponse(problem, isWorker && problem.code == "overloaded" ? 503 : statusOf(problem));
+  // 429 tells a sender to slow down, which a worker must not.
+  return problemResponse(problem, request.notes.relievesLoad && problem.code == "overloaded" ? 503 : statusOf(problem));
 }
 
 // Neither the target nor a header is logged, as a token may have strayed into any of them.

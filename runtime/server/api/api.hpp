@@ -15,6 +15,7 @@ class Api final : public Application {
   explicit Api(EngineHost& host, const Config& config = {});
 
   [[nodiscard]] std::optional<Problem> screen(Request& request) override;
+  void skim(Request& request) override;
   void handle(Request& request, Exchange& exchange) override;
   [[nodiscard]] Response refusal(const Request& request, const Problem& problem) override;
   void answered(const Request& request, unsigned status) override;

@@ -114,6 +114,10 @@ bool Connection::parseStep(std::string_view& input) {
   const Result<Progress> progress = parser_.feed(input);
   std::optional<Problem> problem = progress ? accountForBody() : progress.problem();
   if (!problem && *progress == Progress::HeadersDone) problem = commons_.application->screen(parser_.request());
+  if (!problem && shedding_ && *progress == Progress::Done) {
+    problem =
+        Problem{"overloaded", "too many large requests are under way; nothing was recorded, so send it again shortly"};
+  }
   if (problem) {
     refuse(*problem);
     return false;
@@ -135,12 +139,28 @@ std::optional<Problem> Connection::accountForBody() {
   const HttpLimits& limits = commons_.limits;
   const std::size_t size = parser_.request().body.size();
   if (size > 0 && !parser_.request().notes.mayHaveBody) return Problem{"invalid_http", "this request takes no body"};
+  if (shedding_) {
+    commons_.application->skim(parser_.request());
+    dropBody();
+    return std::nullopt;
+  }
   // Progress earns time, but none can be saved up for a long stall.
   const std::uint64_t earned = size / limits.slowestBytesPerSecond - bodyBytes_ / limits.slowestBytesPerSecond;
   deadline_ = std::min(deadline_ + earned, commons_.second + limits.transferSeconds + 1);
   commons_.bodyBytes += size - std::exchange(bodyBytes_, size);
   if (size <= limits.smallBytes || commons_.bodyBytes <= limits.bytesInMemory) return std::nullopt;
-  return Problem{"overloaded", "too many large requests are under way; nothing was recorded, so send it again shortly"};
+  commons_.application->skim(parser_.request());
+  shedding_ = !parser_.request().notes.relievesLoad || commons_.bodyBytes > limits.bytesInMemory + limits.reserveBytes;
+  if (shedding_) dropBody();
+  return std::nullopt;
+}
+
+void Connection::dropBody() {
+  constexpr std::size_t overlap = 32;  // so that a word that is cut in two can still be seen
+  std::string& body = parser_.request().body;
+  body.erase(0, body.size() - std::min(body.size(), overlap));
+  body.shrink_to_fit();
+  commons_.bodyBytes -= std::exchange(bodyBytes_, 0);
 }
 
 void Connection::refuse(const Problem& problem) {

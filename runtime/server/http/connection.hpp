@@ -60,6 +60,7 @@ class Connection final : public Exchange, public std::enable_shared_from_this<Co
   void parse(std::string_view input);
   [[nodiscard]] bool parseStep(std::string_view& input);
   [[nodiscard]] std::optional<Problem> accountForBody();
+  void dropBody();
   void send(const Response& response);
   void flush();
   void flushed();
@@ -77,6 +78,7 @@ class Connection final : public Exchange, public std::enable_shared_from_this<Co
   std::size_t bodyBytes_ = 0;
   std::size_t unsentBytes_ = 0;
   bool reading_ = false;
+  bool shedding_ = false;  // the body has no room, and is read only for the application to skim
   bool hasSpoken_ = false;
   bool awaitingRoom_ = false;
   bool owesAnswer_ = false;

@@ -22,6 +22,7 @@ struct RequestNotes {
   const Caller* caller = nullptr;
   const Route* route = nullptr;
   bool mayHaveBody = true;
+  bool relievesLoad = false;  // its body may use the reserve
 };
 
 struct Request {
@@ -67,6 +68,8 @@ class Application {
 
   /// Sees the headers before the body is read, and may refuse the request.
   [[nodiscard]] virtual std::optional<Problem> screen(Request& request) = 0;
+  /// Sees the body so far, or its latest part, while there is no room for it.
+  virtual void skim(Request& /*request*/) {}
   /// The request is valid only until this returns or answers.
   virtual void handle(Request& request, Exchange& exchange) = 0;
   /// The answer to a request that is refused before `handle`, and may be incomplete.

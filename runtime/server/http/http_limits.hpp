@@ -14,6 +14,7 @@ struct HttpLimits {
   /// Of all bodies not yet answered and, apart from those, of all answers not yet read. Bodies and answers up to
   /// `smallBytes` always pass.
   std::size_t bytesInMemory = 256 * limits::mebibyte;
+  std::size_t reserveBytes = 64 * limits::mebibyte;  // more, for bodies that relieve the load
   std::size_t smallBytes = 65'536;
   std::uint64_t idleSeconds = 120;
   /// A request must arrive, and an answer be read, in this time plus a second for each `slowestBytesPerSecond`.

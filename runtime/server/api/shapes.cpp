@@ -264,6 +264,8 @@ void writeDeadLetter(JsonWriter& json, const DeadLetter& letter) {
     writeProblem(json.name("error"), letter.problem);
     json.name("message").object([&] { writeMessageFields(json, letter.message); });
     json.name("attempts").list(letter.attempts, writeAttempt);
+    const std::size_t made = letter.attempts.empty() ? 0 : letter.attempts.back().number;
+    if (made > letter.attempts.size()) json.field("attemptsOmitted", made - letter.attempts.size());
   });
 }
 

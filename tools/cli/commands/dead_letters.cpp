@@ -38,7 +38,10 @@ void printDeadLetter(const Json& letter) {
   for (const Json& one : letter["attempts"].children) {
     attempts.add({{one["attempt"].text}, timeCell(one["time"]), {one["error"].text}});
   }
-  attempts.printUnder("Attempts");
+  const std::string& omitted = letter["attemptsOmitted"].text;
+  attempts.printUnder(omitted.empty() ? "Attempts"
+                                      : fmt::format("Attempts ({} in all, {} not kept)",
+                                                    letter["attempts"].children.back()["attempt"].text, omitted));
 }
 
 std::vector<Cell> groupRow(const Json& group) {

@@ -6,7 +6,7 @@ import signal
 import subprocess
 import unittest
 
-from skald_server import ServerTest, about, booking, eventually
+from skald_server import TRIP, ServerTest, about, booking, eventually, skald
 
 PAYLOAD = "card-4111"
 TRACE = "0af7651916cd43dd8448eb211c80319c"
@@ -133,6 +133,16 @@ class Logs(ServerTest):
         self.assertEqual(len(kept) + notice["count"], 6000)
         server.send([booking(f"u{n}") for n in range(1000)])
         self.assertEqual(server.stop(), 0)
+
+    def test_changes_of_version_name_their_actor(self):
+        token, config = self.make_token("ana", "--role", "operate")
+        server = self.serve(config)
+        (self.folder / "next.saga").write_text(TRIP.read_text().replace("saga Trip {", "saga Trip version 2 {"))
+        for command in (["deploy", self.folder / "next.saga"], ["activate", "Trip", 1], ["retire", "Trip", 2]):
+            self.assertEqual(skald(*command, SKALD_SERVER=server.url, SKALD_TOKEN=token).returncode, 0)
+        for change, version in (("deployed", 2), ("activated", 1), ("retired", 2)):
+            [line] = [line for line in server.lines(f"version {change}") if line["saga"] == "Trip"]
+            self.assertEqual((line["version"], line["actor"]), (version, "ana"))
 
     def test_a_flood_is_cut_short(self):
         server = self.serve()

@@ -51,12 +51,20 @@ Response migrationResponse(const MigrationPointer& report, unsigned status) {
   return jsonResponse([&](JsonWriter& json) { writeMigration(json, report); }, status);
 }
 
-void changeStanding(const Routed& routed, void (Engine::*change)(const std::string&, std::uint32_t, Callback<>)) {
+auto versionLogger(const Routed& routed, std::string_view message) {
+  return [&log = routed.host.monitor().log(), message, actor = routed.caller.actor](const Program& program) {
+    log.write(LogLevel::Info, message, {{"saga", program.saga}, {"version", program.version}, {"actor", actor}});
+  };
+}
+
+void changeStanding(const Routed& routed, std::string_view logged,
+                    void (Engine::*change)(const std::string&, std::uint32_t, Callback<>)) {
   Engine& engine = routed.host.engine();
   const std::string& name = routed.arguments.at(0);
   const std::uint32_t version = versionNumbered(routed.arguments.at(1));
-  const auto render = [&engine, name, version](std::monostate /*done*/) {
+  const auto render = [&engine, name, version, log = versionLogger(routed, logged)](std::monostate /*done*/) {
     const Versions& saga = *engine.catalog()->saga(name);
+    log(*saga.find(version));
     return jsonResponse(
         [&](JsonWriter& json) { json.object([&] { writeVersionFields(json, saga, *saga.find(version)); }); });
   };
@@ -72,7 +80,9 @@ void postDefinitions(const Routed& routed) {
   Page<ProgramPointer> offered;
   offered.items = sharePrograms(decodePrograms(routed.request.body).value());
   Engine& engine = routed.host.engine();
-  const auto render = [&engine, offered, before = engine.catalog()](std::monostate /*done*/) {
+  const auto render = [&engine, offered, before = engine.catalog(),
+                       log = versionLogger(routed, "version deployed")](std::monostate /*done*/) {
+    for (const ProgramPointer& program : offered.items) log(*program);
     return pageResponse(offered, [&](JsonWriter& json, const ProgramPointer& program) {
       const auto earlier = before->sagas().find(program->saga);
       json.object([&] {
@@ -106,8 +116,8 @@ void listVersions(const Routed& routed) {
   routed.host.store().census({.saga = only}, answering<Census>(routed.exchange, render));
 }
 
-void activateVersion(const Routed& routed) { changeStanding(routed, &Engine::chooseVersion); }
-void retireVersion(const Routed& routed) { changeStanding(routed, &Engine::retire); }
+void activateVersion(const Routed& routed) { changeStanding(routed, "version activated", &Engine::chooseVersion); }
+void retireVersion(const Routed& routed) { changeStanding(routed, "version retired", &Engine::retire); }
 
 void postMigration(const Routed& routed) {
   routed.allowParameters({});

@@ -20,6 +20,22 @@ TEST_CASE("messages that share a batch take effect in order, and write their ins
   CHECK(row.stamp == 1);
 }
 
+TEST_CASE("a full queue refuses messages and records nothing of them, but takes answers") {
+  const Harness harness{bookingSaga};
+  harness.send("Requested", R"({"id":"a"})");
+  const MessagePointer call = harness.takeWork().at(0);
+  for (std::size_t queued = 0; queued < EngineOptions{}.queuedMessages; ++queued) {
+    harness->engine().submit({.type = "Unknown", .id = "filler"}, {}, [](const Result<Receipt>&) {});
+  }
+  const auto refused = harness.submit({.type = "Requested", .id = "m-1", .data = R"({"id":"b"})"});
+  const auto answer = harness.submit({.type = "Full", .data = "{}", .replyTo = call->id});
+  harness.settle();
+  REQUIRE_FALSE(refused.result());
+  CHECK(refused.result().problem().code == "overloaded");
+  CHECK(answer->outcome == Outcome::Applied);
+  CHECK(harness.send("Requested", R"({"id":"b"})", "m-1").outcome == Outcome::Applied);
+}
+
 TEST_CASE("a unique value is guarded and followed within one batch") {
   const Harness harness{basketSaga};
   harness.send("Opened", R"({"id":"a","owner":"ann"})");

@@ -43,7 +43,7 @@ class Evaluator {
     if (effort > maxEffort - effort_) throw Refused{{"too_costly", "it takes too long"}};
     effort_ += effort;
   }
-  const Value& paidFor(const Value& value) {
+  Value paidFor(Value value) {
     spend(value.weight() / bytesPerEffort);
     return value;
   }

@@ -227,6 +227,7 @@ std::optional<std::vector<ExprId>> Expressions::arguments(const ast::Expr& call,
   const auto given = std::span{call.operands}.subspan(call.kind == ast::ExprKind::Method ? 1 : 0);
   if (!countArguments(call, given.size(), parameters.size(), parameters.size())) return std::nullopt;
   std::vector<ExprId> checked;
+  checked.reserve(given.size());
   for (std::size_t index = 0; index < given.size(); ++index) {
     checked.push_back(check(given[index], workspace_.model.locals[parameters[index]].type));
   }

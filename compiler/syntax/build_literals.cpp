@@ -11,9 +11,8 @@ namespace {
 template <class Number>
 std::optional<Number> parseNumber(std::string_view digits, int base = 10) {
   Number number{};
-  const char* end = digits.data() + digits.size();
-  const auto [stop, error] = std::from_chars(digits.data(), end, number, base);
-  return error == std::errc{} && stop == end ? std::optional{number} : std::nullopt;
+  const auto [stop, error] = std::from_chars(digits.data(), digits.data() + digits.size(), number, base);
+  return error == std::errc{} && stop == digits.data() + digits.size() ? std::optional{number} : std::nullopt;
 }
 
 std::optional<Value> numberValue(std::size_t type, std::string text) {

@@ -150,7 +150,7 @@ class Engine::Parts {
 
   /// One operation at a time may have a dead letter, so that two cannot both remove it.
   template <class T, class Use>
-  void withDeadLetter(const std::string& id, Callback<T> done, Use use) {
+  void withDeadLetter(const std::string& id, Callback<T> done, const Use& use) {
     if (!lettersInUse_.insert(id).second) {
       return link.answerLater(std::move(done),
                               Problem{"not_allowed", "the dead letter is being replayed or discarded"});
@@ -310,14 +310,14 @@ void Engine::replay(const std::string& deadLetterId, Operator by, std::optional<
     if (!isCall) return parts_->enqueue(std::move(submission));
     parts_->pipeline.add(makeCallJob(std::move(submission), message->id, resumptionOf));
   };
-  parts_->withDeadLetter(deadLetterId, std::move(done), std::move(use));
+  parts_->withDeadLetter(deadLetterId, std::move(done), use);
 }
 
 void Engine::discard(const std::string& deadLetterId, Operator by, Callback<> done) {
   auto use = [this, by = std::move(by)](const DeadLetter& letter, const Callback<>& discarded) {
     parts_->removeDeadLetter(letter.id, noteOn(letter, "discard", by), discarded);
   };
-  parts_->withDeadLetter(deadLetterId, std::move(done), std::move(use));
+  parts_->withDeadLetter(deadLetterId, std::move(done), use);
 }
 
 Engine::Poll Engine::requestWork(const WorkRequest& request, Callback<std::vector<Work>> done) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <ranges>
 
 namespace skald {
 namespace {
@@ -196,11 +197,10 @@ void MemoryStore::write(const Erasure& erasure) {
 }
 
 void MemoryStore::trimQuarantine() {
-  auto& letters = database_->content.deadLetters;
   std::size_t kept = 0;
-  for (auto letter = letters.rbegin(); letter != letters.rend(); ++letter) {
-    const bool isQuarantined = *letter && (*letter)->kind == DeadLetter::Kind::Quarantined;
-    if (isQuarantined && ++kept > DeadLetter::mostQuarantined) letter->reset();
+  for (auto& letter : std::views::reverse(database_->content.deadLetters)) {
+    const bool isQuarantined = letter && letter->kind == DeadLetter::Kind::Quarantined;
+    if (isQuarantined && ++kept > DeadLetter::mostQuarantined) letter.reset();
   }
 }
 

@@ -104,7 +104,7 @@ class OutgoingConnection : public std::enable_shared_from_this<OutgoingConnectio
 
   /// From now on its handlers do nothing.
   void close() {
-    const auto self = shared_from_this();
+    const auto self = *place_;
     (post_.done ? pool_->busy : pool_->idle).erase(place_);
     pool_ = nullptr;
     found_ = nullptr;

@@ -245,12 +245,21 @@ std::vector<MigrationPointer> Engine::migrations() const { return parts_->migrat
 const std::shared_ptr<const Catalog>& Engine::catalog() const { return parts_->workspace.catalog; }
 
 void Engine::submit(Message message, Wait wait, Callback<Receipt> done, Misfit misfit) {
+  if (auto problem = message.replyTo.empty() ? overload() : std::nullopt) {
+    return parts_->link.answerLater(std::move(done), std::move(*problem));
+  }
+  admit(std::move(message), wait, std::move(done), misfit);
+}
+
+std::optional<Problem> Engine::overload() const {
+  if (!parts_->pipeline.isOverloaded()) return std::nullopt;
+  return Problem{"overloaded", "too many messages are waiting; try again shortly"};
+}
+
+void Engine::admit(Message message, Wait wait, Callback<Receipt> done, Misfit misfit) {
   StoreLink& link = parts_->link;
   if (auto flaw = flawIn(message)) return link.answerLater(std::move(done), std::move(*flaw));
   const bool isAnswer = !message.replyTo.empty();
-  if (!isAnswer && parts_->pipeline.isOverloaded()) {
-    return link.answerLater(std::move(done), Problem{"overloaded", "too many messages are waiting; try again shortly"});
-  }
   if (!message.tracestate.empty()) message.tracestate = std::string{usableTraceState(message.tracestate)};
   const bool hasOwnId = !message.id.empty();
   if (!hasOwnId) message.id = isAnswer ? message.replyTo : parts_->workspace.newId();

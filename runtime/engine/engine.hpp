@@ -126,6 +126,10 @@ class Engine {
 
   /// Takes an event, a command, or an answer to a call. Messages take effect in the order of submission.
   void submit(Message message, Wait wait, Callback<Receipt> done, Misfit misfit = Misfit::Refuse);
+  /// The two halves of `submit`, for a batch that is taken or refused whole: why there is no room, and taking a
+  /// message.
+  [[nodiscard]] std::optional<Problem> overload() const;
+  void admit(Message message, Wait wait, Callback<Receipt> done, Misfit misfit);
   /// In these, the key may be in any spelling that `parseKey` takes.
   void repair(const Address& address, Repair repair, Callback<Receipt> done);
   void inspect(const Address& address, Callback<InstanceView> done);

@@ -74,9 +74,8 @@ class StrainTest(ShopTest):
             response = server.send(body)
             if response.verdict == "429 overloaded":
                 return []
-            answer = response.json
-            self.assertLessEqual({item["error"]["code"] for item in answer if "error" in item}, {"overloaded"})
-            return [item["id"] for item in answer if "error" not in item]
+            self.assertEqual({item["outcome"] for item in response.json}, {"applied"})
+            return [item["id"] for item in response.json]
 
         began = time.monotonic()
         with ThreadPoolExecutor(3) as pool:

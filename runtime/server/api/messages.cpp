@@ -22,16 +22,18 @@ class Submission {
   static void start(const Routed& routed, std::vector<Incoming> items, Wait wait, Callback<std::vector<Receipt>> done) {
     EngineHost& host = routed.host;
     const auto self = std::make_shared<Submission>(host, items.size(), std::move(done));
+    const std::optional<Problem> overload = host.engine().overload();
     for (std::size_t index = 0; index < items.size(); ++index) {
       Message& message = items[index].message;
       self->receipts_[index].id = message.id.empty() ? message.replyTo : message.id;
       if (!items[index].problem) items[index].problem = routed.caller.sign(message, *host.engine().catalog());
+      if (!items[index].problem && message.replyTo.empty()) items[index].problem = overload;
       if (!items[index].sendersId.empty()) self->receipts_[index].id = std::move(items[index].sendersId);
       if (items[index].problem) {
         self->note(index, std::move(*items[index].problem));
         continue;
       }
-      host.engine().submit(
+      host.engine().admit(
           std::move(message), wait, [self, index](Result<Receipt> result) { self->note(index, std::move(result)); },
           Misfit::Quarantine);
     }

@@ -13,6 +13,7 @@ dependencies:
   - fmt=10
   - howardhinnant_date
   - libboost-devel
+  - libpq
   - libutf8proc
   - nlohmann_json
   - openssl

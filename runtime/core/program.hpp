@@ -237,6 +237,8 @@ struct Program {
   std::uint32_t version = 0;
   std::string fingerprint;         // the same for sources that differ only in comments and layout
   std::vector<std::string> files;  // debug
+  std::string graph;               // debug: the state graph in JSON, or empty if the saga is too large to draw
+  std::string table;               // debug: the transition table, likewise
 
   Table<Type> types;
   Table<MessageType> messages;

@@ -60,7 +60,7 @@ void members(auto& archive, Is<Migration> auto& block) {
   archive(block.from, block.states, block.reads, block.dropped, block.body, block.assigns, block.needs, block.place);
 }
 void members(auto& archive, Is<Program> auto& program) {
-  archive(program.saga, program.version, program.fingerprint, program.files);
+  archive(program.saga, program.version, program.fingerprint, program.files, program.graph, program.table);
   archive(program.types, program.messages, program.constants, program.functions);
   archive(program.keyName, program.keyType, program.reusable, program.slots, program.initialise, program.routes,
           program.starts, program.states, program.sites, program.rollbacks, program.deadlines, program.invariants,
@@ -86,6 +86,8 @@ std::string behaviourOf(Program program) {
   };
   program.fingerprint.clear();
   program.files.clear();
+  program.graph.clear();
+  program.table.clear();
   for (Function& function : program.functions) {
     function.name.clear();
     function.places.clear();

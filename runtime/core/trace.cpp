@@ -4,6 +4,7 @@
 #include <charconv>
 
 #include "runtime/core/limits.hpp"
+#include "runtime/core/mix.hpp"
 
 namespace skald {
 namespace {
@@ -35,7 +36,32 @@ std::size_t bytesOfHeader(const MessageHeaders::value_type& header) {
   return header.first.size() + header.second.size() + separators;
 }
 
+// Samplers read the low word, which stays random. It masks the high one: 24 check bits, then the serial.
+constexpr std::uint64_t tracedSerialMask = (std::uint64_t{1} << 40U) - 1;
+
+std::uint64_t highWordOf(std::uint64_t serial, std::uint64_t seed, std::uint64_t low) {
+  return ((mix(seed, low) & ~tracedSerialMask) | (serial & tracedSerialMask)) ^ mix(low, 0);
+}
+
 }  // namespace
+
+TraceId traceOfRun(std::uint64_t serial, std::uint64_t seed, std::uint32_t run) {
+  const std::uint64_t low = mix(mix(seed, UINT64_MAX - 1), run) | 1U;
+  return {highWordOf(serial, seed, low), low};
+}
+
+std::uint64_t serialBehind(TraceId trace) { return (trace.high ^ mix(trace.low, 0)) & tracedSerialMask; }
+
+bool isTraceOf(std::uint64_t serial, std::uint64_t seed, TraceId trace) {
+  return serialBehind(trace) == serial && trace.high == highWordOf(serial, seed, trace.low);
+}
+
+std::optional<TraceId> TraceId::parse(std::string_view text) {
+  if (text.size() != 2 * digitsInWord) return std::nullopt;
+  const auto high = wordIn(text.substr(0, digitsInWord));
+  const auto low = wordIn(text.substr(digitsInWord));
+  return high && low ? std::optional{TraceId{*high, *low}} : std::nullopt;
+}
 
 std::string TraceId::text() const {
   std::string digits(2 * digitsInWord, '0');
@@ -54,15 +80,14 @@ std::optional<TraceParent> TraceParent::parse(std::string_view text) {
   if (text.size() < traceParentBytes) return std::nullopt;
   if (text[traceAt - 1] != '-' || text[spanAt - 1] != '-' || text[flagsAt - 1] != '-') return std::nullopt;
   const auto version = wordIn(text.substr(0, 2));
-  const auto high = wordIn(text.substr(traceAt, digitsInWord));
-  const auto low = wordIn(text.substr(traceAt + digitsInWord, digitsInWord));
+  const auto trace = TraceId::parse(text.substr(traceAt, 2 * digitsInWord));
   const auto span = wordIn(text.substr(spanAt, digitsInWord));
   const auto flags = wordIn(text.substr(flagsAt, 2));
-  if (!version || !high || !low || !span || !flags) return std::nullopt;
+  if (!version || !trace || !span || !flags) return std::nullopt;
   // A later version may add parts.
   const bool endsWell = text.size() == traceParentBytes || (*version != 0 && text[traceParentBytes] == '-');
-  if (!endsWell || *version == 0xff || (*high | *low) == 0 || *span == 0) return std::nullopt;
-  return TraceParent{{*high, *low}, *span, (*flags & 1U) != 0};
+  if (!endsWell || *version == 0xff || *trace == TraceId{} || *span == 0) return std::nullopt;
+  return TraceParent{*trace, *span, (*flags & 1U) != 0};
 }
 
 std::string TraceParent::text() const {

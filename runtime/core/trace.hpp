@@ -19,8 +19,16 @@ struct TraceId {
   std::uint64_t low = 0;
 
   bool operator==(const TraceId&) const = default;
+  /// From 32 hexadecimal digits in lower case.
+  [[nodiscard]] static std::optional<TraceId> parse(std::string_view text);
   [[nodiscard]] std::string text() const;
 };
+
+/// The trace that an instance begins for a run. It looks random, but leads back to the serial, so it needs no index.
+[[nodiscard]] TraceId traceOfRun(std::uint64_t serial, std::uint64_t seed, std::uint32_t run);
+/// The only instance that can have begun it; `isTraceOf` tells whether it has.
+[[nodiscard]] std::uint64_t serialBehind(TraceId trace);
+[[nodiscard]] bool isTraceOf(std::uint64_t serial, std::uint64_t seed, TraceId trace);
 
 /// Zero stands for no span.
 using SpanId = std::uint64_t;

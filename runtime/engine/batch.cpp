@@ -35,6 +35,7 @@ void describe(Row& row, InstanceWrite& write, Instant now) {
                .flags = flagsOf(row),
                .erased = instance.erased};
   row.storedParts = hasParts(instance) ? std::make_unique<Instance>(instance) : nullptr;
+  for (const TraceId trace : std::exchange(row.joinedTraces, {})) write.indexed.push_back({traceKeyOf(trace), false});
   if (row.index == row.storedIndex) return;
   std::ranges::copy_if(row.storedIndex, std::back_inserter(write.unindexed),
                        [&](const IndexEntry& entry) { return std::ranges::count(row.index, entry) == 0; });
@@ -52,7 +53,6 @@ InstanceWrite writeOf(Row& row, Instant now) {
   }
   write.row.stamp = ++row.stamp;
   write.row.wakeAt = wakeToStore(row, now);
-  if (write.row.wakeAt == never && isLive(write.row.status)) write.row.flags |= flag::untimed;
   write.wakeMoved = std::exchange(row.storedWake, write.row.wakeAt) != write.row.wakeAt;
   return write;
 }

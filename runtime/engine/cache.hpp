@@ -34,12 +34,14 @@ struct Row {
   std::vector<IndexEntry> storedIndex;
   std::unique_ptr<Instance> storedParts;
   Instant enteredAt;
+  TraceId lastJoinedTrace;
   std::size_t unanswered = 0;  // calls that have been undone
 
   // In the open batch:
   GroupId group = noGroup;
   bool changed = false;
   std::vector<AuditRecord> audit;
+  std::vector<TraceId> joinedTraces;
 
  private:
   friend class Cache;

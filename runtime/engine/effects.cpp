@@ -104,6 +104,7 @@ class EffectRecorder {
                           .reason = std::move(audit.reason),
                           .traceId = audit.parent.origin->trace.text()});
     tracer_.recorded(audit, row_.audit.back());
+    join(audit.parent.origin->trace);
     if (audit.run) workspace_.batch.notify(*audit.run);
   }
 
@@ -111,6 +112,11 @@ class EffectRecorder {
   void operator()(effect::Reached& reached) { workspace_.batch.notify(reached); }
 
  private:
+  void join(TraceId trace) {
+    if (trace == row_.lastJoinedTrace || isTraceOf(instance_.serial, instance_.seed, trace)) return;
+    row_.joinedTraces.push_back(row_.lastJoinedTrace = trace);
+  }
+
   /// Null if the value is not of its type.
   template <class Make>
   std::shared_ptr<Message> guarded(const MessageType& type, Number number, Make make) {

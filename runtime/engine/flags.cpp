@@ -26,8 +26,6 @@ Flags flagsOf(const Row& row) {
   const auto isManual = [&](const ActiveState& frame) { return program.states[frame.state].kind == StateKind::Manual; };
   Flags flags = 0;
   if (!instance.compensation && std::ranges::any_of(instance.active, isManual)) flags |= flag::manual;
-  if (instance.status() == Status::Stuck) flags |= flag::stuck;
-  if (instance.paused) flags |= flag::paused;
   if (std::ranges::count(instance.deadlines, DeadlineState::Breached, &StartedDeadline::state) > 0) {
     flags |= flag::breached;
   }

@@ -8,7 +8,6 @@ namespace skald {
 /// since `row.unanswered` was counted.
 [[nodiscard]] std::size_t countUnanswered(const Row& row);
 
-/// All but `flag::untimed`, which goes with the stored wake-up.
 [[nodiscard]] Flags flagsOf(const Row& row);
 
 }  // namespace skald

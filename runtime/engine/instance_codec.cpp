@@ -130,6 +130,16 @@ bool fitsVersions(const Instance& instance, const Versions& versions) {
 
 }  // namespace
 
+bool hasBegun(const InstanceRow& row, TraceId trace) {
+  std::uint64_t seed = 0;  // a body starts with it
+  try {
+    Loader{row.body}(seed);
+  } catch (const CorruptBytes&) {
+    return false;
+  }
+  return isTraceOf(row.serial, seed, trace);
+}
+
 bool hasParts(const Instance& instance) {
   return spills(instance.calls) || spills(instance.markers.byId) || spills(instance.deferred) ||
          std::ranges::any_of(instance.data, [](const Value& value) { return spills(value); });

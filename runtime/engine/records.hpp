@@ -23,11 +23,8 @@ struct Address {
 using Flags = std::uint8_t;
 namespace flag {
 inline constexpr Flags manual = 1;
-inline constexpr Flags stuck = 2;
-inline constexpr Flags paused = 4;
-inline constexpr Flags breached = 8;     // a deadline
-inline constexpr Flags unanswered = 16;  // a call that has been undone
-inline constexpr Flags untimed = 32;     // so each live instance has this or a wake-up
+inline constexpr Flags breached = 2;    // a deadline
+inline constexpr Flags unanswered = 4;  // a call that has been undone
 }  // namespace flag
 
 struct InstanceRow {
@@ -74,6 +71,11 @@ struct IndexEntry {
 
   auto operator<=>(const IndexEntry&) const = default;
 };
+
+/// The engine indexes an instance under this for each trace that it takes part in and did not begin.
+[[nodiscard]] inline IndexKey traceKeyOf(TraceId trace) { return {{}, {}, trace.text()}; }
+/// Whether the instance in this row, which has its body, made the trace up.
+[[nodiscard]] bool hasBegun(const InstanceRow& row, TraceId trace);
 
 struct AuditRecord {
   std::uint64_t revision = 0;

@@ -85,6 +85,7 @@ struct Opening {
 struct PageRequest {
   std::string after;
   std::size_t limit = 100;
+  bool newestFirst = false;  // for instances and dead letters; a cursor serves only the order that gave it
 };
 
 template <class T>
@@ -104,6 +105,10 @@ struct InstanceFilter {
   Flags flags = 0;               // it has all of them
   bool erasable = false;         // it has finished, and is not erased
   Instant restingSince = never;  // it has been in its state since then or, once finished, has had no step
+  std::optional<std::vector<Address>> addresses;  // it is at one of these
+  /// One of its steps was in this trace: it has an entry, not live, for `traceKeyOf(trace)`, or it has the serial
+  /// `serialBehind(trace)` and `hasBegun` holds for its row.
+  std::optional<TraceId> trace;
 
   bool operator==(const InstanceFilter&) const = default;
   /// By these four alone.
@@ -112,11 +117,16 @@ struct InstanceFilter {
            (saga.empty() || saga == ofSaga) && (versions.empty() || std::ranges::count(versions, version) > 0) &&
            (states.empty() || std::ranges::count(states, state) > 0);
   }
-  /// By all but `indexed`.
+  /// By all but `indexed` and `trace`.
   [[nodiscard]] bool admits(const InstanceRow& row) const {
     return admits(row.address.saga, row.version, row.state, row.status) && (row.flags & flags) == flags &&
            (!erasable || (isFinished(row.status) && !row.erased)) &&
-           (isFinished(row.status) ? row.updatedAt : row.enteredAt) <= restingSince;
+           (isFinished(row.status) ? row.updatedAt : row.enteredAt) <= restingSince &&
+           (!addresses || std::ranges::count(*addresses, row.address) > 0);
+  }
+  /// Whether saga, version, state and status decide, so that `Totals` can count the matches.
+  [[nodiscard]] bool followsTotals() const {
+    return !indexed && flags == 0 && !erasable && restingSince == never && !addresses && !trace;
   }
 };
 
@@ -188,7 +198,7 @@ class Store {
   virtual void totals(Callback<Totals> done) = 0;
 
   // Reading, oldest first. A page may end early to bound its size or the work to find it.
-  /// The rows have no bodies.
+  /// The rows have no bodies. A filter that `followsTotals` must be quick even if few of millions match.
   virtual void instances(InstanceFilter filter, PageRequest page, Callback<Page<InstanceRow>> done) = 0;
   /// It may look at every instance, but holds up no load or commit.
   virtual void census(InstanceFilter filter, Callback<Census> done) = 0;

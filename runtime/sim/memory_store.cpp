@@ -7,17 +7,17 @@
 namespace skald {
 namespace {
 
-/// Pages through positions `0` to `end`. `itemAt` gives the item at a position, or nothing to pass over it.
+/// Pages through positions `0` to `end`, or back. `itemAt` gives the item at a position, or nothing to pass over it.
 template <class T, class ItemAt>
 Result<Page<T>> pageOf(const PageRequest& request, std::size_t end, ItemAt itemAt) {
-  std::size_t position = 0;
+  std::size_t position = request.newestFirst ? end - 1 : 0;
   const char* last = request.after.data() + request.after.size();
   const auto parsed = std::from_chars(request.after.data(), last, position);
   if (!request.after.empty() && (parsed.ec != std::errc{} || parsed.ptr != last)) {
     return Problem{"invalid_cursor", "the cursor is not one that this store gave"};
   }
   Page<T> page;
-  for (; position < end; ++position) {
+  for (; position < end; request.newestFirst ? --position : ++position) {
     std::optional<T> item = itemAt(position);
     if (!item) continue;
     if (page.items.size() == request.limit) {
@@ -284,8 +284,11 @@ void MemoryStore::claim(std::string queue, std::size_t max, std::size_t maxBytes
 }
 
 bool MemoryStore::matches(const InstanceFilter& filter, const InstanceRow& row) const {
-  return filter.admits(row) && (!filter.indexed || content().index.contains({*filter.indexed, true, row.serial}) ||
-                                content().index.contains({*filter.indexed, false, row.serial}));
+  const auto holds = [&](const IndexKey& key) {
+    return content().index.contains({key, true, row.serial}) || content().index.contains({key, false, row.serial});
+  };
+  return filter.admits(row) && (!filter.indexed || holds(*filter.indexed)) &&
+         (!filter.trace || holds(traceKeyOf(*filter.trace)) || hasBegun(row, *filter.trace));
 }
 
 void MemoryStore::instances(InstanceFilter filter, PageRequest page, Callback<Page<InstanceRow>> done) {

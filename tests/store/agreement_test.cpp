@@ -93,11 +93,14 @@ std::string describeAll(StoreDriver& store) {
   }
   add(store.keys({.states = {"S0", "S2"}}));
   add(store.keys({.status = Status::Running}));
+  add(store.keys({.liveOnly = true}, 2, true));
+  add(store.keys({.indexed = IndexKey{"Order", "shared", "v0"}, .addresses = {{{"Order", "k3"}, {"Order", "k0"}}}}));
+  add(store.letters({}, true));
   add(store.due(second(10), 4).serials);
   add(store.letters({.code = "c1"}));
   for (const auto& event : store.events({.limit = 1000}).value().items)
     text += " " + event.second.id + event.second.data;
-  add(store.keys({.flags = flag::stuck}));
+  add(store.keys({.flags = flag::breached}));
   for (const auto& group :
        store.await<std::vector<DeadLetterGroup>>(&Store::deadLetterGroups, DeadLetterFilter{}, 9).value()) {
     text += fmt::format("{} {} {}\n", group.code, group.count, group.example);

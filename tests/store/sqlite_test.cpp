@@ -143,15 +143,16 @@ TEST_CASE("a write that the disk refuses is a problem that passes") {
 TEST_CASE("a page ends early rather than read without bound, and the list goes on") {
   OnSqlite store;
   Unit unit;
-  for (std::uint64_t serial = 1; serial <= 25'000; ++serial) unit.instances.push_back(writeOf(serial));
-  unit.instances.back().row.status = Status::Stuck;
+  for (std::uint64_t serial = 1; serial <= 200; ++serial) unit.instances.push_back(writeOf(serial * 1000));
+  for (InstanceWrite& write : unit.instances) write.row.enteredAt = second(9);
+  unit.instances.back().row.enteredAt = second(1);
   unit.instances.front().audit.assign(5, {.reason = std::string(3'000'000, 'r')});
   store.save(std::move(unit));
 
-  const InstanceFilter stuck{.status = Status::Stuck};
-  CHECK(store.await<Page<InstanceRow>>(&Store::instances, stuck, PageRequest{})->items.empty());
-  CHECK(store.keys(stuck) == Names{"k25000"});
-  const Address first{"Order", "k1"};
+  const InstanceFilter old{.restingSince = second(5)};
+  CHECK(store.await<Page<InstanceRow>>(&Store::instances, old, PageRequest{})->items.empty());
+  CHECK(store.keys(old) == Names{"k200000"});
+  const Address first{"Order", "k1000"};
   CHECK(store.await<Page<AuditRecord>>(&Store::history, first, PageRequest{})->items.size() == 2);
   CHECK(store.all<AuditRecord>(&Store::history, first, 100).size() == 5);
 }
@@ -159,18 +160,18 @@ TEST_CASE("a page ends early rather than read without bound, and the list goes o
 TEST_CASE("one page finds the flagged and the live instances, however many finished ones lie between") {
   OnSqlite store;
   Unit unit;
-  for (std::uint64_t serial = 1; serial <= 25'000; ++serial) {
-    unit.instances.emplace_back(writeOf(serial)).row.status =
-        serial % 12'000 == 0 ? Status::Running : Status::Succeeded;
+  for (std::uint64_t serial = 1; serial <= 2500; ++serial) {
+    unit.instances.emplace_back(writeOf(serial * 100)).row.status =
+        serial % 1200 == 0 ? Status::Running : Status::Succeeded;
   }
-  unit.instances[11'999].row.wakeAt = second(5);
-  unit.instances[23'999].row.flags = flag::untimed | flag::manual;
+  unit.instances[2399].row.flags = flag::manual;
   store.save(std::move(unit));
   const auto firstPage = [&](const InstanceFilter& filter) {
     const auto page = store.await<Page<InstanceRow>>(&Store::instances, filter, PageRequest{}).value();
     CHECK(page.next.empty());
     return page.items.size();
   };
+  CHECK(firstPage({.status = Status::Failed}) == 0);
   CHECK(firstPage({.liveOnly = true}) == 2);
   CHECK(firstPage({.flags = flag::manual}) == 1);
 }

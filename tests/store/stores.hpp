@@ -53,9 +53,9 @@ class StoreDriver {
 
   /// Every item of a list, read in pages of `limit`.
   template <class T>
-  std::vector<T> all(auto request, const auto& subject, std::size_t limit) {
+  std::vector<T> all(auto request, const auto& subject, std::size_t limit, bool newestFirst = false) {
     std::vector<T> items;
-    PageRequest position{.limit = limit};
+    PageRequest position{.limit = limit, .newestFirst = newestFirst};
     do {
       Page<T> page = await<Page<T>>(request, subject, position).value();
       CHECK(page.items.size() <= limit);
@@ -64,14 +64,15 @@ class StoreDriver {
     } while (!position.after.empty());
     return items;
   }
-  std::vector<std::string> keys(const InstanceFilter& filter, std::size_t limit = 2) {
+  std::vector<std::string> keys(const InstanceFilter& filter, std::size_t limit = 2, bool newestFirst = false) {
     std::vector<std::string> found;
-    for (const auto& row : all<InstanceRow>(&Store::instances, filter, limit)) found.push_back(row.address.key);
+    for (const auto& row : all<InstanceRow>(&Store::instances, filter, limit, newestFirst))
+      found.push_back(row.address.key);
     return found;
   }
-  std::vector<std::string> letters(const DeadLetterFilter& filter) {
+  std::vector<std::string> letters(const DeadLetterFilter& filter, bool newestFirst = false) {
     std::vector<std::string> ids;
-    for (const auto& letter : all<DeadLetter>(&Store::deadLetters, filter, 2)) ids.push_back(letter.id);
+    for (const auto& letter : all<DeadLetter>(&Store::deadLetters, filter, 2, newestFirst)) ids.push_back(letter.id);
     return ids;
   }
   auto events(PageRequest page) {

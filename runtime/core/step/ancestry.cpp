@@ -1,14 +1,12 @@
 #include "runtime/core/step/ancestry.hpp"
 
-#include "runtime/core/mix.hpp"
 #include "runtime/core/step/delivery.hpp"
 
 namespace skald::stepping {
 namespace {
 
 Ancestor rootOfNextRun(const Instance& instance) {
-  const std::uint64_t bits = mix(mix(instance.seed, UINT64_MAX - 1), instance.run + 1);
-  return {std::make_shared<const Origin>(Origin{{bits, mix(instance.seed, bits) | 1U}})};
+  return {std::make_shared<const Origin>(Origin{traceOfRun(instance.serial, instance.seed, instance.run + 1)})};
 }
 
 /// An answer stays in the trace of its call, whatever the worker's own may be.

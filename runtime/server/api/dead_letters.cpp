@@ -69,7 +69,7 @@ void listDeadLetters(const Routed& routed) {
     store.deadLetters(filter, std::move(page), std::move(done));
   };
   const auto render = [](const Page<DeadLetter>& page) { return pageResponse(page, writeDeadLetter); };
-  firstPageWithItems<DeadLetter>(source, routed.page({"saga", "key", "type", "code"}),
+  firstPageWithItems<DeadLetter>(source, routed.orderedPage({"saga", "key", "type", "code"}),
                                  answering<Page<DeadLetter>>(routed.exchange, render));
 }
 

@@ -78,14 +78,6 @@ void narrowToKind(InstanceFilter& filter, const std::string& kind) {
   }
 }
 
-/// The flags and `live` add no condition here, but let the store use its indexes.
-void narrowToStatus(InstanceFilter& filter, Status status) {
-  filter.status = status;
-  filter.liveOnly = filter.liveOnly || isLive(status);
-  if (status == Status::Stuck) filter.flags |= flag::stuck;
-  if (status == Status::Paused) filter.flags |= flag::paused;
-}
-
 void narrowToData(InstanceFilter& filter, const Versions* saga, const std::string& name, const std::string& value) {
   if (saga == nullptr) refuseQuery(fmt::format("`{}` is not a parameter here, or needs `saga`", name));
   if (name == "state") {
@@ -95,9 +87,25 @@ void narrowToData(InstanceFilter& filter, const Versions* saga, const std::strin
   if (filter.indexed) refuseQuery("a list can be filtered by one field of the data at a time");
   filter.indexed = indexKeyOf(*saga, name, value);
   if (filter.indexed) return;
-  refuseQuery(fmt::format(
-      "`{}` is not state, status, version, only, olderThan, limit, after, or an `indexed` or `unique` field of {}",
-      name, filter.saga));
+  refuseQuery(
+      fmt::format("`{}` is not state, status, version, key, trace, only, olderThan, order, limit, after, or an "
+                  " `indexed` or `unique` field of {}",
+                  name, filter.saga));
+}
+
+/// Each saga spells the key as its type has it, and one whose keys are of another type has no such instance.
+std::vector<Address> addressesWithKey(const Engine& engine, const std::string& key) {
+  std::vector<Address> addresses;
+  for (const auto& entry : engine.catalog()->sagas()) {
+    if (Result<Address> address = engine.resolve({entry.first, key})) addresses.push_back(std::move(*address));
+  }
+  return addresses;
+}
+
+TraceId traceNamed(const std::string& text) {
+  if (const auto parent = TraceParent::parse(text)) return parent->trace;
+  if (const auto trace = TraceId::parse(foldName(text))) return *trace;
+  refuseQuery("`trace` must be a trace id of 32 hexadecimal digits, or a `traceparent`");
 }
 
 }  // namespace
@@ -110,7 +118,7 @@ PageSource<InstanceRow> InstanceQuery::source(Store& store) const {
 
 void narrow(InstanceFilter& filter, const Versions* saga, const std::string& name, const std::string& value) {
   if (name == "status") {
-    narrowToStatus(filter, statusNamed(value));
+    filter.status = statusNamed(value);
   } else if (name == "version") {
     filter.versions = {versionNumbered(value)};
   } else if (name == "only") {
@@ -131,9 +139,15 @@ InstanceQuery instanceQueryOf(const Routed& routed) {
   std::vector<std::string_view> parameters;
   for (const auto& [name, value] : routed.target.query) {
     parameters.emplace_back(name);
-    if (name != "limit" && name != "after" && (name != "saga" || isInPath)) narrow(filter, saga, name, value);
+    if (name == "key") {
+      filter.addresses = addressesWithKey(routed.host.engine(), value);
+    } else if (name == "trace") {
+      filter.trace = traceNamed(value);
+    } else if (name != "limit" && name != "after" && name != "order" && (name != "saga" || isInPath)) {
+      narrow(filter, saga, name, value);
+    }
   }
-  return {std::move(filter), routed.page(parameters)};
+  return {std::move(filter), routed.orderedPage(std::move(parameters))};
 }
 
 }  // namespace skald::server

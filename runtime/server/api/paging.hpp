@@ -13,9 +13,9 @@ using PageSource = std::function<void(PageRequest, Callback<Page<T>>)>;
 /// the end of its list. Each try is a job of its own, between which the store serves others.
 template <class T>
 void firstPageWithItems(const PageSource<T>& source, const PageRequest& request, Callback<Page<T>> done) {
-  source(request, [source, limit = request.limit, done = std::move(done)](Result<Page<T>> page) mutable {
+  source(request, [source, request, done = std::move(done)](Result<Page<T>> page) mutable {
     if (!page || !page->items.empty() || page->next.empty()) return done(std::move(page));
-    firstPageWithItems(source, {page->next, limit}, std::move(done));
+    firstPageWithItems(source, {page->next, request.limit, request.newestFirst}, std::move(done));
   });
 }
 

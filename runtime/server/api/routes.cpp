@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <charconv>
 
+#include "runtime/core/json.hpp"
+
 namespace skald::server {
 
 void Routed::allowParameters(const std::vector<std::string_view>& names) const {
@@ -30,6 +32,15 @@ PageRequest Routed::page(const std::vector<std::string_view>& others) const {
   }
   page.limit = std::min(page.limit, longestPage);
   return page;
+}
+
+PageRequest Routed::orderedPage(std::vector<std::string_view> others) const {
+  others.emplace_back("order");
+  PageRequest request = page(others);
+  const std::string order = foldName(target.parameter("order"));
+  request.newestFirst = order == "newest";
+  if (request.newestFirst || order.empty() || order == "oldest") return request;
+  throw Refused{{"invalid_query", "`order` must be oldest or newest"}};
 }
 
 }  // namespace skald::server

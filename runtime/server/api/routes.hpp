@@ -24,6 +24,8 @@ struct Routed {
 
   /// From `limit` and `after`. Refuses parameters other than those and `others`.
   [[nodiscard]] PageRequest page(const std::vector<std::string_view>& others = {}) const;
+  /// For a list that also takes `order`.
+  [[nodiscard]] PageRequest orderedPage(std::vector<std::string_view> others) const;
   void allowParameters(const std::vector<std::string_view>& names) const;
 };
 

@@ -74,8 +74,8 @@ void InstanceTables::count(const std::vector<InstanceWrite>& writes) {
   for (std::size_t index = 0; index < writes.size(); ++index) {
     const Standing& before = replaced_[index];
     const InstanceRow& row = writes[index].row;
-    tallies_.count(row.address.saga, before.version, before.state, before.status, -1);
-    tallies_.count(row.address.saga, row.version, row.state, row.status, 1);
+    tallies_.count(row.serial, row.address.saga, before.version, before.state, before.status, -1);
+    tallies_.count(row.serial, row.address.saga, row.version, row.state, row.status, 1);
   }
 }
 

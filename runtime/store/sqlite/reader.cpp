@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <deque>
 
 #include "runtime/core/limits.hpp"
@@ -15,16 +14,6 @@ namespace {
 
 constexpr std::size_t rowsPerPage = 20'000;
 constexpr std::size_t bytesPerPage = 8 * limits::mebibyte;
-
-[[noreturn]] void refuseCursor() { throw Refused{{"invalid_cursor", "`after` is not a cursor that this list gave"}}; }
-
-std::uint64_t positionOf(const std::string& cursor) {
-  if (cursor.empty()) return 0;
-  std::int64_t position = -1;
-  const auto [end, error] = std::from_chars(cursor.data(), cursor.data() + cursor.size(), position);
-  if (position < 0 || end != cursor.data() + cursor.size()) refuseCursor();
-  return static_cast<std::uint64_t>(position);
-}
 
 /// Pages through rows whose first column is their position. `take` adds the row to the items and gives its size.
 template <class T>
@@ -47,37 +36,12 @@ Page<T> scanPage(Rows rows, std::size_t limit, auto matches, auto take) {
 
 bool fits(std::string_view wanted, std::string_view actual) { return wanted.empty() || wanted == actual; }
 
-constexpr int sagaColumn = 1, versionColumn = 4, stateColumn = 5, statusColumn = 6;
-
-bool isListed(const InstanceFilter& filter, const Rows& rows) {
-  return filter.admits(rows.bytes(sagaColumn), rows.get<std::uint32_t>(versionColumn), rows.bytes(stateColumn),
-                       rows.get<Status>(statusColumn)) &&
-         filter.admits(instanceRowOf(rows));
-}
-
-std::size_t takeInstance(const Rows& rows, std::vector<InstanceRow>& items) {
-  return items.emplace_back(instanceRowOf(rows)).address.key.size();
-}
-
-std::string selectAmong(std::string_view serials) {
-  return fmt::format("SELECT {} FROM instances WHERE serial IN ({}) ORDER BY serial", instanceColumns, serials);
-}
-
-constexpr std::string_view selectFlagged =
-    "FROM instances INDEXED BY instances_flagged WHERE flags <> 0 AND serial > ?1 AND flags & ?2";
-
-std::string selectLive() {
+std::string selectLetterGroups(std::string_view source) {
   return fmt::format(
-      "SELECT serial {} UNION ALL "
-      "SELECT serial FROM instances INDEXED BY instances_by_wake WHERE wake_at IS NOT NULL AND serial > ?1 "
-      "ORDER BY 1 LIMIT {}",
-      selectFlagged, rowsPerPage + 1);
-}
-
-std::string selectHolders() {
-  constexpr std::string_view entries =
-      "SELECT serial FROM index_entries WHERE saga = ?1 AND field = ?2 AND value = ?3 AND serial > ?4 AND live =";
-  return fmt::format("{0} 0 UNION {0} 1 ORDER BY 1 LIMIT {1}", entries, rowsPerPage + 1);
+      "SELECT saga, type, code, count(*), min(time), max(time), max(position) FROM dead_letters {} "
+      "AND ?1 IN ('', saga) AND ?3 IN ('', type) AND ?4 IN ('', code) AND (?5 IS NULL OR time <= ?5) "
+      "GROUP BY 1, 2, 3 ORDER BY 4 DESC, 1, 2, 3 LIMIT ?6",
+      source);
 }
 
 }  // namespace
@@ -86,23 +50,19 @@ Reader::Reader(const std::filesystem::path& file, const NewAddresses& newAddress
     : newAddresses_{newAddresses},
       database_{file, Database::Access::Read},
       transactions_{database_},
-      instances_{database_, fmt::format("SELECT {} FROM instances WHERE serial > ? ORDER BY serial", instanceColumns)},
-      holders_{database_, selectAmong(selectHolders())},
-      flagged_{database_, fmt::format("SELECT {} {} ORDER BY serial", instanceColumns, selectFlagged)},
-      live_{database_, selectAmong(selectLive())},
+      lists_{database_, newAddresses},
+      letters_{database_,
+               "SELECT position, saga, key, type, code, time FROM dead_letters WHERE position BETWEEN ? AND ? "
+               "ORDER BY position"},
       trail_{database_, fmt::format("SELECT serial, audit_count, audit_last FROM instances WHERE {}", atAddress)},
       mark_{database_, "SELECT position, id FROM audit_marks WHERE serial = ? AND position >= ? ORDER BY position"},
       record_{database_, "SELECT previous, record FROM audit WHERE id = ?"},
       events_{database_, "SELECT position, message FROM events WHERE position > ? ORDER BY position"},
       lastEvent_{database_, "SELECT max(position) FROM events"},
-      letters_{database_,
-               "SELECT position, saga, key, type, code, time FROM dead_letters WHERE position > ? ORDER BY position"},
       letterAt_{database_, "SELECT id, saga, key, code, kind, time, details FROM dead_letters WHERE position = ?"},
       letterNamed_{database_, "SELECT position FROM dead_letters WHERE id = ?"},
-      letterGroups_{database_,
-                    "SELECT saga, type, code, count(*), min(time), max(time), max(position) FROM dead_letters "
-                    "WHERE ?1 IN ('', saga) AND ?2 IN ('', key) AND ?3 IN ('', type) AND ?4 IN ('', code) "
-                    "AND (?5 IS NULL OR time <= ?5) GROUP BY 1, 2, 3 ORDER BY 4 DESC, 1, 2, 3 LIMIT ?6"},
+      letterGroups_{database_, selectLetterGroups("INDEXED BY dead_letters_by_cause WHERE 1")},
+      letterGroupsOfKey_{database_, selectLetterGroups("INDEXED BY dead_letters_by_address WHERE key = ?2")},
       wholeTrail_{
           database_,
           "SELECT id, saga, key, record FROM audit LEFT JOIN instances USING (serial) WHERE id > ? ORDER BY id"},
@@ -112,46 +72,11 @@ Totals Reader::totals() {
   return transactions_.run([&] { return readTotals(database_); });
 }
 
-Rows Reader::candidates(const InstanceFilter& filter, const std::string& cursor) {
-  const std::uint64_t after = positionOf(cursor);
-  const std::optional<IndexKey>& key = filter.indexed;
-  if (key) return holders_.query(key->saga, key->field, key->value, after);
-  return filter.flags != 0 ? flagged_.query(after, filter.flags) : instances_.query(after);
-}
-
 Page<InstanceRow> Reader::instances(const InstanceFilter& filter, const PageRequest& request) {
-  const auto matches = [&](const Rows& rows) { return isListed(filter, rows); };
-  auto page = scanPage<InstanceRow>(candidates(filter, request.after), request.limit, matches, takeInstance);
-  // Sorting the live instances pays only where they lie far apart.
-  const bool isSparse = !page.next.empty() && page.items.size() < request.limit;
-  if (!filter.liveOnly || !isSparse || filter.indexed || filter.flags != 0) return page;
-  return scanPage<InstanceRow>(live_.query(positionOf(request.after), flag::untimed), request.limit, matches,
-                               takeInstance);
+  return lists_.page(filter, request);
 }
 
-// Where the totals cannot tell, page by page, since one long read would keep the log from being checkpointed.
-Census Reader::census(const InstanceFilter& filter) {
-  Census census;
-  if (!filter.indexed && filter.flags == 0 && !filter.erasable && filter.restingSince == never) {
-    for (const Totals::Instances& group : totals().instances) {
-      if (!filter.admits(group.saga, group.version, group.state, group.status)) continue;
-      census[{group.saga, group.version}].add(group.status, group.count);
-    }
-    return census;
-  }
-  const auto count = [&](const Rows& rows) {
-    if (isListed(filter, rows)) {
-      census[{rows.get<std::string>(sagaColumn), rows.get<std::uint32_t>(versionColumn)}].add(
-          rows.get<Status>(statusColumn));
-    }
-    return false;
-  };
-  std::string cursor;
-  do {
-    cursor = scanPage<InstanceRow>(candidates(filter, cursor), 1, count, takeInstance).next;
-  } while (!cursor.empty());
-  return census;
-}
+Census Reader::census(const InstanceFilter& filter) { return lists_.census(filter); }
 
 Page<AuditRecord> Reader::history(const Address& address, const PageRequest& request) {
   const std::uint64_t hint = newAddresses_.hintFor(address);
@@ -208,8 +133,9 @@ Page<std::pair<std::string, Message>> Reader::events(const PageRequest& request)
 }
 
 Page<DeadLetter> Reader::deadLetters(const DeadLetterFilter& filter, const PageRequest& request) {
+  const Stretch rest = Stretch::after(request);
   return scanPage<DeadLetter>(
-      letters_.query(positionOf(request.after)), request.limit,
+      letters_[rest].query(rest.low, rest.high), request.limit,
       [&](const Rows& rows) {
         return fits(filter.saga, rows.bytes(1)) && fits(filter.key, rows.bytes(2)) &&
                fits(filter.type, rows.bytes(3)) && fits(filter.code, rows.bytes(4)) &&
@@ -239,8 +165,8 @@ DeadLetter Reader::deadLetterAt(std::uint64_t position) {
 
 std::vector<DeadLetterGroup> Reader::deadLetterGroups(const DeadLetterFilter& filter, std::size_t max) {
   std::vector<DeadLetterGroup> groups;
-  for (Rows rows = letterGroups_.query(filter.saga, filter.key, filter.type, filter.code, filter.madeBy, max);
-       rows.next();) {
+  Statement& select = filter.key.empty() ? letterGroups_ : letterGroupsOfKey_;
+  for (Rows rows = select.query(filter.saga, filter.key, filter.type, filter.code, filter.madeBy, max); rows.next();) {
     DeadLetterGroup& group = groups.emplace_back();
     std::uint64_t newest = 0;
     rows.read(group.saga, group.type, group.code, group.count, group.first, group.last, newest);

@@ -8,6 +8,7 @@
 #include "runtime/engine/store.hpp"
 #include "runtime/store/sqlite/address_index.hpp"
 #include "runtime/store/sqlite/database.hpp"
+#include "runtime/store/sqlite/instance_lists.hpp"
 
 namespace skald::sqlite {
 
@@ -34,7 +35,6 @@ class Reader {
     std::int64_t id = 0;
   };
 
-  [[nodiscard]] Rows candidates(const InstanceFilter& filter, const std::string& cursor);
   [[nodiscard]] Page<AuditRecord> readHistory(const Address& address, std::uint64_t hint, const PageRequest& request);
   [[nodiscard]] std::vector<AuditRecord> recordsBetween(std::uint64_t after, std::uint64_t last, Link link);
   [[nodiscard]] DeadLetter deadLetterAt(std::uint64_t position);
@@ -42,9 +42,10 @@ class Reader {
   const NewAddresses& newAddresses_;
   Database database_;
   Transactions transactions_;
-  Statement instances_, holders_, flagged_, live_, trail_, mark_, record_, events_, lastEvent_, letters_, letterAt_,
-      letterNamed_;
-  Statement letterGroups_, wholeTrail_, lastRecord_;
+  InstanceLists lists_;
+  TwoWayStatement letters_;
+  Statement trail_, mark_, record_, events_, lastEvent_, letterAt_, letterNamed_;
+  Statement letterGroups_, letterGroupsOfKey_, wholeTrail_, lastRecord_;
 };
 
 }  // namespace skald::sqlite

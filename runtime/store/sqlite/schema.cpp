@@ -55,6 +55,9 @@ CREATE TABLE outbox_large(
 CREATE TABLE instance_totals(
   saga TEXT, version INTEGER, state TEXT, status INTEGER, total INTEGER,
   PRIMARY KEY (saga, version, state, status)) WITHOUT ROWID;
+CREATE TABLE instance_blocks(
+  saga TEXT, version INTEGER, state TEXT, status INTEGER, block INTEGER, total INTEGER,
+  PRIMARY KEY (saga, version, state, status, block)) WITHOUT ROWID;
 CREATE TABLE queue_totals(queue TEXT PRIMARY KEY, total INTEGER) WITHOUT ROWID;
 
 CREATE TABLE cursors(subscriber TEXT PRIMARY KEY, after TEXT) WITHOUT ROWID;
@@ -65,6 +68,7 @@ CREATE TABLE dead_letters(
   position INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT UNIQUE, saga TEXT, key TEXT, type TEXT, code TEXT, kind INTEGER,
   time INTEGER, details BLOB);
 CREATE INDEX dead_letters_by_address ON dead_letters(saga, key);
+CREATE INDEX dead_letters_by_cause ON dead_letters(saga, type, code, time);
 CREATE INDEX dead_letters_quarantined ON dead_letters(position) WHERE kind = 2;
 )";
 

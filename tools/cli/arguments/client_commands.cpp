@@ -158,11 +158,18 @@ void addSend(Menu& menu) {
                        "skald send OrderSubmitted < orders.jsonl  # lines of data"}));
 }
 
+void addOrder(CLI::App& app, std::string& order) {
+  addChoice(app, "--order", order, "Which come first; the oldest by default", {"oldest", "newest"});
+}
+
 void addList(Menu& menu) {
   auto [app, options] = menu.add("list", "List the hosted sagas, or the instances of one", list);
   auto* saga =
       app.add_option("SAGA", options.saga, "The saga whose instances to list")->check(notEmpty())->type_name("");
   addInstanceFilters(app, options, saga);
+  addText(app, "--key", options.withKey, "KEY", "Only those with this key, in any saga");
+  addText(app, "--trace", options.trace, "ID", "Only those with a step in this trace");
+  addOrder(app, options.order);
   addPaging(app, options.paging);
   addClientOptions(app, options);
   app.footer(examples({"skald list", "skald list --status stuck", "skald list Order --only unfinished --older-than 7d",
@@ -186,6 +193,7 @@ void addDeadLetters(Menu& menu) {
 
   auto [listing, query] = menu.addUnder(parent, "list", "List dead letters", listDeadLetters);
   addLetterFilters(listing, query);
+  addOrder(listing, query.order);
   addPaging(listing, query.paging);
   addClientOptions(listing, query);
 

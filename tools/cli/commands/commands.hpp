@@ -124,13 +124,18 @@ struct InstanceSelection {
   std::string version;
   std::string only;
   std::string olderThan;
+  std::string withKey;
+  std::string trace;
 
-  [[nodiscard]] bool isFiltered() const { return !(state + status + where + version + only + olderThan).empty(); }
+  [[nodiscard]] bool isFiltered() const {
+    return !(state + status + where + version + only + olderThan + withKey + trace).empty();
+  }
 };
 
 /// With no saga and no filter, it lists the sagas.
 struct ListOptions : ClientOptions, InstanceSelection {
   Paging paging;
+  std::string order;
 };
 Exit list(const ListOptions& options);
 
@@ -152,6 +157,7 @@ struct DeadLetterSelection {
 
 struct DeadLetterQuery : ClientOptions, DeadLetterSelection {
   Paging paging;
+  std::string order;
 };
 Exit listDeadLetters(const DeadLetterQuery& options);
 Exit groupDeadLetters(const DeadLetterQuery& options);

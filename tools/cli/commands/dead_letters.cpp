@@ -77,7 +77,9 @@ Exit changeLetters(const DeadLetterOptions& options, const std::string& path) {
 }  // namespace
 
 Exit listDeadLetters(const DeadLetterQuery& options) {
-  Api{options}.printList(filtered("/v1/dead-letters", options), options.paging,
+  std::string target = filtered("/v1/dead-letters", options);
+  addParameter(target, "order", options.order);
+  Api{options}.printList(target, options.paging,
                          {{"ID", "TIME", "TYPE", "SAGA", "KEY", "ERROR"}, deadLetterRow, "No dead letters."});
   return Exit::Success;
 }

@@ -25,13 +25,14 @@ std::vector<Cell> instanceRow(const Json& instance) {
 
 Exit list(const ListOptions& options) {
   Api api{options};
-  if (options.saga.empty() && !options.isFiltered()) {
+  if (options.saga.empty() && !options.isFiltered() && options.order.empty()) {
     api.printList("/v1/definitions", {.all = true},
                   {{"SAGA", "VERSION", "KEY", "SERVICES"}, definitionRow, "No sagas."});
     return Exit::Success;
   }
   std::string target = "/v1/instances";
   addSelection(target, options);
+  addParameter(target, "order", options.order);
   const auto row = [&](const Json& instance) {
     std::vector<Cell> cells = instanceRow(instance);
     cells.insert(cells.begin(), {options.saga.empty() ? instance["saga"].text : ""});

@@ -30,6 +30,8 @@ void addSelection(std::string& target, const InstanceSelection& selection) {
   addParameter(target, "version", selection.version);
   addParameter(target, "only", selection.only);
   addParameter(target, "olderThan", selection.olderThan);
+  addParameter(target, "key", selection.withKey);
+  addParameter(target, "trace", selection.trace);
   if (const std::size_t equals = selection.where.find('='); equals != std::string::npos) {
     addParameter(target, "data." + selection.where.substr(0, equals), selection.where.substr(equals + 1));
   }

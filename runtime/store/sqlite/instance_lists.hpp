@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "runtime/engine/store.hpp"
+#include "runtime/store/sqlite/address_index.hpp"
+#include "runtime/store/sqlite/database.hpp"
+#include "runtime/store/sqlite/stretch.hpp"
+
+namespace skald::sqlite {
+
+/// Finds the instances that a filter admits. The narrowest index gives a bounded number of candidates, each a serial or
+/// a block of them, and only their rows are read.
+class InstanceLists {
+ public:
+  InstanceLists(Database& database, const NewAddresses& newAddresses);
+
+  [[nodiscard]] Page<InstanceRow> page(const InstanceFilter& filter, const PageRequest& request);
+  [[nodiscard]] Census census(const InstanceFilter& filter);
+
+ private:
+  class Candidates;
+
+  [[nodiscard]] Candidates candidates(const InstanceFilter& filter, const Stretch& rest);
+  [[nodiscard]] Candidates blocks(const InstanceFilter& filter, const Stretch& rest);
+  void addHolders(Candidates& found, const IndexKey& key, const Stretch& rest);
+  [[nodiscard]] bool holds(const IndexKey& key, std::uint64_t serial);
+  [[nodiscard]] bool began(TraceId trace, std::uint64_t serial);
+  [[nodiscard]] bool admits(const InstanceFilter& filter, const Rows& rows);
+
+  Database& database_;
+  const NewAddresses& newAddresses_;
+  TwoWayStatement rows_, blocks_, holders_, flagged_;
+  Statement serialAt_, body_;
+};
+
+}  // namespace skald::sqlite

@@ -73,6 +73,24 @@ class Propagation(ServerTest):
         super().setUp()
         self.server = self.serve()
 
+    def test_a_trace_id_finds_its_instances_whoever_began_it(self):
+        server = self.server
+        server.send(booking("own"))
+        server.send(booking("given"), headers={"traceparent": PARENT})
+        server.send(booking("also"), headers={"traceparent": PARENT})
+        own = server.trip("own", "/history")["items"][0]["traceId"]
+        server.send(booking("joined"), headers={"traceparent": f"00-{own}-{SPAN}-01"})
+
+        def keys(query):
+            return [item["key"] for item in server.get(f"/v1/instances?{query}").json["items"]]
+
+        self.assertEqual(keys(f"trace={own}"), ["own", "joined"])
+        self.assertEqual(keys(f"trace={TRACE.upper()}&order=newest"), ["also", "given"])
+        self.assertEqual(keys(f"trace={PARENT}&key=also"), ["also"])
+        self.assertEqual(keys(f"trace={OTHER_TRACE}"), [])
+        self.assertEqual(server.get("/v1/instances?trace=12").verdict, "400 invalid_query")
+        self.assertEqual(server.get("/v1/instances?order=up").verdict, "400 invalid_query")
+
     def test_context_and_headers_last_through_retries_timers_children_undos_and_crashes(self):
         server = self.server
         server.send(booking("t", "50ms", headers={"tenant": "a"}), headers={"traceparent": PARENT, "tracestate": "v=1"})

@@ -12,8 +12,11 @@ skald_library(skald_sim sim PUBLIC skald_engine)
 find_package(SQLite3 REQUIRED)
 skald_library(skald_sqlite store/sqlite PUBLIC skald_core PRIVATE SQLite::SQLite3 Threads::Threads)
 
+find_package(PostgreSQL REQUIRED)
+skald_library(skald_postgres store/postgres PUBLIC skald_engine PRIVATE PostgreSQL::PostgreSQL Threads::Threads)
+
 find_package(spdlog REQUIRED)
-skald_library(skald_host host PUBLIC skald_engine PRIVATE skald_sqlite spdlog::spdlog Threads::Threads)
+skald_library(skald_host host PUBLIC skald_engine PRIVATE skald_sqlite skald_postgres spdlog::spdlog Threads::Threads)
 
 find_package(OpenSSL REQUIRED)
 skald_library(skald_transport transport PUBLIC skald_core PRIVATE Boost::url OpenSSL::SSL Threads::Threads)

@@ -28,8 +28,8 @@ class BatchMaker {
       if (below(3) == 0) unit.events.push_back(messageOf(Instance{.serial = serial}.idOf(++ids_).text(), 3));
       if (below(2) == 0)
         unit.deadLetters.push_back({.id = freshId(), .address = address, .problem = {name("c", 2), freshId()}});
-      if (below(4) == 0) unit.notes.push_back({address, {.messageId = freshId()}});
-      if (below(8) == 0) unit.erasures.push_back({address, serial});
+      if (below(8) == 0) unit.notes.push_back({address, {.messageId = freshId()}});
+      if (below(12) == 0) unit.erasures.push_back({address, serial});
       if (const Names ids = current.letters({}); !ids.empty() && below(4) == 0) {
         unit.removedDeadLetters.push_back(ids[below(ids.size())]);
       }
@@ -46,7 +46,7 @@ class BatchMaker {
     write.row.status = static_cast<Status>(below(7));
     write.row.wakeAt = below(3) == 0 ? never : second(static_cast<std::int64_t>(below(20)));
     write.row.flags = static_cast<Flags>(below(4));
-    write.parts.push_back({name("p", 4), below(3) == 0 ? std::nullopt : std::optional{freshId()}});
+    if (below(2) == 0) write.parts.push_back({name("p", 4), below(3) == 0 ? std::nullopt : std::optional{freshId()}});
     if (below(2) == 0) write.unindexed.push_back(entry());
     if (below(3) == 0) write.indexed.push_back(entry());
     for (std::uint64_t left = below(40); left > 0; --left) write.audit.push_back({.messageId = freshId()});

@@ -53,7 +53,7 @@ TEST_CASE("a data folder is private, and has one user at a time") {
 }
 
 TEST_CASE("a key is found and guarded at every stage of its way into the index") {
-  constexpr std::uint64_t perCommit = 3000;
+  constexpr std::uint64_t perCommit = 14'000;
   constexpr std::uint64_t straggler = 2;  // its serial is handed out early, and stored late
   OnSqlite store;
   for (std::uint64_t round = 0; round < 16; ++round) {
@@ -65,7 +65,7 @@ TEST_CASE("a key is found and guarded at every stage of its way into the index")
     store.save(std::move(unit));
     if (round % 4 == 2) store.reopen();
 
-    for (std::uint64_t serial = round >= 9 ? straggler : 3; serial < (round + 1) * perCommit; serial += 1499) {
+    for (std::uint64_t serial = round >= 9 ? straggler : 3; serial < (round + 1) * perCommit; serial += 6997) {
       InstanceWrite rival = writeOf(serial);
       CHECK(store.load({.addresses = {rival.row.address}}).byAddress.at(0).value().row.serial == serial);
       CHECK(store.await<Page<AuditRecord>>(&Store::history, rival.row.address, PageRequest{}));
@@ -75,7 +75,8 @@ TEST_CASE("a key is found and guarded at every stage of its way into the index")
   }
   store.close();
   sqlite::Database database{store.folder() / "skald.db", sqlite::Database::Access::Read};
-  CHECK(database.number("SELECT count(*) FROM instances, engine WHERE serial > indexed_up_to") < 30'000);
+  CHECK(database.number("SELECT count(*) FROM addresses") >= 100'000);
+  CHECK(database.number("SELECT sum(length(pairs)) / 16 FROM new_addresses") < 160'000);
 }
 
 TEST_CASE("a file that is not a store of this format is refused and left as it is") {
@@ -114,9 +115,10 @@ TEST_CASE("the database itself refuses to change the audit") {
   store.save({.instances = {write}});
   store.close();
   CHECK_THROWS_WITH(executeOn(store.folder() / "skald.db", "DELETE FROM audit"), "the audit is append-only");
-  CHECK_THROWS_WITH(executeOn(store.folder() / "skald.db", "UPDATE audit SET record = ''"), "the audit is append-only");
-  for (const char* sql : {"INSERT OR REPLACE INTO audit VALUES (1, 0, 1, '')",
-                          "INSERT INTO audit(id) VALUES (1) ON CONFLICT DO UPDATE SET record = ''"}) {
+  CHECK_THROWS_WITH(executeOn(store.folder() / "skald.db", "UPDATE audit SET records = ''"),
+                    "the audit is append-only");
+  for (const char* sql : {"INSERT OR REPLACE INTO audit VALUES (1, 1, '')",
+                          "INSERT INTO audit(id) VALUES (1) ON CONFLICT DO UPDATE SET records = ''"}) {
     CHECK_THROWS_WITH(executeOn(store.folder() / "skald.db", sql), "the audit is append-only");
   }
 }

@@ -1,67 +1,115 @@
 #include "runtime/store/sqlite/address_index.hpp"
 
 #include <algorithm>
-#include <utility>
+#include <cstring>
+
+#include "runtime/core/bytes.hpp"
+#include "runtime/core/mix.hpp"
 
 namespace skald::sqlite {
 namespace {
 
-// Start-up reads the keys of up to one and a half times as many.
-constexpr std::size_t addressesGathered = 16'384;
+// The more there are, the more share each page that is written. These just fill a table of 2 MiB.
+constexpr std::size_t addressesGathered = 100'000;
+constexpr std::size_t bytesOfPair = 2 * sizeof(std::uint64_t);
 
 }  // namespace
 
-std::uint64_t NewAddresses::hintFor(const Address& address) const {
+std::uint64_t NewAddresses::hashOf(const Address& address) const {
+  std::uint64_t hash = seed_;
+  for (const std::string_view text : {std::string_view{address.saga}, std::string_view{address.key}}) {
+    hash = mix(hash, text.size());
+    for (std::size_t at = 0; at < text.size(); at += sizeof hash) {
+      std::uint64_t word = 0;
+      std::memcpy(&word, text.data() + at, std::min(sizeof word, text.size() - at));
+      hash = mix(hash, word);
+    }
+  }
+  return hash >> 1U;  // SQLite's integers are signed
+}
+
+std::uint64_t NewAddresses::hintFor(std::uint64_t hash) const {
   const std::lock_guard lock{mutex_};
-  for (const Serials* serials : {&gathering_, &leaving_}) {
-    if (const auto found = serials->find(address); found != serials->end()) return found->second;
+  return find(hash);
+}
+
+std::uint64_t NewAddresses::highestSerial() const {
+  const std::lock_guard lock{mutex_};
+  return highestSerial_;
+}
+
+std::uint64_t NewAddresses::find(std::uint64_t hash) const {
+  for (const auto* serials : {&gathering_, &leaving_}) {
+    if (const auto found = serials->find(hash); found != serials->end()) return found->second;
   }
   return 0;
 }
 
 AddressIndex::AddressIndex(Database& database)
-    : index_{database, "INSERT OR IGNORE INTO addresses SELECT saga, key, serial FROM instances WHERE serial = ?"},
-      advance_{database, "UPDATE engine SET indexed_up_to = ?"},
-      gatheringAbove_{static_cast<std::uint64_t>(database.number("SELECT indexed_up_to FROM engine"))},
-      highest_{gatheringAbove_},
-      stored_{new_.leaving_.end()},
-      written_{stored_} {
-  Statement newest{database, "SELECT saga, key, serial FROM instances WHERE serial > ? ORDER BY serial"};
-  for (Rows rows = newest.query(gatheringAbove_); rows.next();) {
-    Address address;
-    rows.read(address.saga, address.key, highest_);
-    new_.gathering_.emplace(std::move(address), highest_);
+    : database_{database},
+      index_{database, "INSERT OR IGNORE INTO addresses VALUES (?, ?)"},
+      isIndexed_{database, "SELECT 1 FROM addresses WHERE hash = ?"},
+      appendNew_{database, "INSERT INTO new_addresses(pairs) VALUES (?)"},
+      removeNew_{database, "DELETE FROM new_addresses WHERE id <= ?"},
+      new_{static_cast<std::uint64_t>(database.number("SELECT address_seed FROM engine"))} {
+  Statement newest{database, "SELECT pairs FROM new_addresses"};
+  for (Rows rows = newest.query(); rows.next();) {
+    for (ByteReader reader{rows.bytes(0)}; !reader.atEnd();) {
+      const std::uint64_t hash = reader.word();
+      remember(hash, reader.word());
+    }
   }
 }
 
-void AddressIndex::add(const InstanceRow& row) {
-  // A serial is handed out when its key is first looked for, which may be long before it is stored.
-  if (row.serial <= gatheringAbove_) return index_.run(row.serial);
-  highest_ = std::max(highest_, row.serial);
-  ++added_;
+bool AddressIndex::remember(std::uint64_t hash, std::uint64_t serial) {
+  const std::uint64_t known = new_.find(hash);
+  if (known != 0 && known != serial) index_.run(hash, serial);  // memory has room for one serial a hash
   const std::lock_guard lock{new_.mutex_};
-  new_.gathering_[row.address] = row.serial;
+  new_.highestSerial_ = std::max(new_.highestSerial_, serial);
+  if (known == 0) new_.gathering_.emplace(hash, serial);
+  return known == 0;
+}
+
+void AddressIndex::begin() {
+  kept_.clear();
+  written_ = stored_;
+}
+
+bool AddressIndex::add(const InstanceRow& row) {
+  const std::uint64_t hash = new_.hashOf(row.address);
+  return remember(hash, row.serial) && !isIndexed_.finds(hash);
+}
+
+void AddressIndex::keep(const InstanceRow& row) {
+  const std::uint64_t hash = new_.hashOf(row.address);
+  remember(hash, row.serial);
+  ByteWriter writer{kept_};
+  writer.word(hash);
+  writer.word(row.serial);
 }
 
 void AddressIndex::catchUp() {
-  written_ = stored_;
-  std::size_t share = 2 * std::exchange(added_, 0);
-  if (written_ == new_.leaving_.end()) return;
-  for (; share > 0 && written_ != new_.leaving_.end(); --share) index_.run((written_++)->second);
-  if (written_ == new_.leaving_.end()) advance_.run(gatheringAbove_);
+  if (kept_.empty()) return;
+  appendNew_.run(Bytes{kept_});
+  if (order_.empty()) return;
+  const std::size_t end = std::min(order_.size(), written_ + 2 * (kept_.size() / bytesOfPair));
+  for (; written_ < end; ++written_) index_.run(order_[written_].first, order_[written_].second);
+  if (written_ == order_.size()) removeNew_.run(leavingUpTo_);
 }
 
 void AddressIndex::committed() {
   stored_ = written_;
-  if (stored_ != new_.leaving_.end()) return;
-  NewAddresses::Serials indexed;  // freed after the lock is
-  const std::lock_guard lock{new_.mutex_};
-  indexed.swap(new_.leaving_);
-  if (new_.gathering_.size() >= addressesGathered) {
-    new_.leaving_.swap(new_.gathering_);
-    gatheringAbove_ = highest_;
+  if (stored_ < order_.size() || (order_.empty() && new_.gathering_.size() < addressesGathered)) return;
+  const bool isFull = new_.gathering_.size() >= addressesGathered;
+  if (isFull) leavingUpTo_ = database_.number("SELECT max(id) FROM new_addresses");
+  {
+    const std::lock_guard lock{new_.mutex_};
+    new_.leaving_ = {};
+    if (isFull) new_.leaving_.swap(new_.gathering_);
   }
-  stored_ = written_ = new_.leaving_.begin();
+  order_ = {new_.leaving_.begin(), new_.leaving_.end()};
+  std::ranges::sort(order_);
+  stored_ = written_ = 0;
 }
 
 }  // namespace skald::sqlite

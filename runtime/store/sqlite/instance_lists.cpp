@@ -57,9 +57,9 @@ class InstanceLists::Candidates {
   bool isPartial_ = false;
 };
 
-InstanceLists::InstanceLists(Database& database, const NewAddresses& newAddresses)
+InstanceLists::InstanceLists(Database& database, InstanceFinder& finder)
     : database_{database},
-      newAddresses_{newAddresses},
+      finder_{finder},
       rows_{database,
             fmt::format("SELECT {} FROM instances WHERE serial BETWEEN ? AND ? ORDER BY serial", instanceColumns)},
       blocks_{database,
@@ -71,7 +71,6 @@ InstanceLists::InstanceLists(Database& database, const NewAddresses& newAddresse
       flagged_{database,
                "SELECT serial FROM instances INDEXED BY instances_flagged "
                "WHERE flags <> 0 AND flags & ? AND serial BETWEEN ? AND ? ORDER BY serial"},
-      serialAt_{database, fmt::format("SELECT serial FROM instances WHERE {}", atAddress)},
       body_{database, "SELECT body FROM instances WHERE serial = ?"} {}
 
 Page<InstanceRow> InstanceLists::page(const InstanceFilter& filter, const PageRequest& request) {
@@ -114,8 +113,8 @@ InstanceLists::Candidates InstanceLists::candidates(const InstanceFilter& filter
   Candidates found{rest, 1, serialsPerPage};
   if (filter.addresses) {
     for (const Address& address : *filter.addresses) {
-      const std::uint64_t hint = newAddresses_.hintFor(address);
-      found.addSerial(serialAt_.first<std::uint64_t>(address.saga, address.key, hint).value_or(0));
+      const auto entry = finder_.consistently([&] { return finder_.byAddress(address); });
+      if (entry) found.addSerial(entry->row.serial);
     }
   } else if (filter.trace) {
     found.addSerial(serialBehind(*filter.trace));

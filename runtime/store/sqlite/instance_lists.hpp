@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "runtime/engine/store.hpp"
-#include "runtime/store/sqlite/address_index.hpp"
 #include "runtime/store/sqlite/database.hpp"
+#include "runtime/store/sqlite/instance_finder.hpp"
 #include "runtime/store/sqlite/stretch.hpp"
 
 namespace skald::sqlite {
@@ -14,7 +14,7 @@ namespace skald::sqlite {
 /// a block of them, and only their rows are read.
 class InstanceLists {
  public:
-  InstanceLists(Database& database, const NewAddresses& newAddresses);
+  InstanceLists(Database& database, InstanceFinder& finder);
 
   [[nodiscard]] Page<InstanceRow> page(const InstanceFilter& filter, const PageRequest& request);
   [[nodiscard]] Census census(const InstanceFilter& filter);
@@ -30,9 +30,9 @@ class InstanceLists {
   [[nodiscard]] bool admits(const InstanceFilter& filter, const Rows& rows);
 
   Database& database_;
-  const NewAddresses& newAddresses_;
+  InstanceFinder& finder_;
   TwoWayStatement rows_, blocks_, holders_, flagged_;
-  Statement serialAt_, body_;
+  Statement body_;
 };
 
 }  // namespace skald::sqlite

@@ -4,27 +4,27 @@
 #include <optional>
 
 #include "runtime/engine/store.hpp"
-#include "runtime/store/sqlite/address_index.hpp"
 #include "runtime/store/sqlite/database.hpp"
+#include "runtime/store/sqlite/instance_finder.hpp"
 
 namespace skald::sqlite {
 
 /// Loads instances on a read-only connection of its own, so that a load never waits for a commit.
 class InstanceLoader {
  public:
-  InstanceLoader(const std::filesystem::path& file, const NewAddresses& newAddresses);
+  InstanceLoader(const std::filesystem::path& file, Recent recent);
 
   [[nodiscard]] Loaded load(const LoadRequest& request);
 
  private:
-  [[nodiscard]] Loaded read(const LoadRequest& request, const std::vector<std::uint64_t>& hints);
-  [[nodiscard]] std::optional<StoredInstance> withParts(Rows rows);
+  [[nodiscard]] Loaded read(const LoadRequest& request);
+  [[nodiscard]] std::optional<StoredInstance> withParts(std::optional<InstanceEntry> entry);
 
   const NewAddresses& newAddresses_;
   Database database_;
-  Transactions transactions_;
-  Statement byAddress_, bySerial_, partsOf_, holders_, highestSerial_;
-  std::uint64_t lastSerial_ = 0;
+  InstanceFinder finder_;
+  Statement partsOf_, holders_;
+  std::uint64_t lastSerial_;
 };
 
 }  // namespace skald::sqlite

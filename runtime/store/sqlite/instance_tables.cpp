@@ -2,10 +2,27 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "runtime/store/sqlite/schema.hpp"
 
 namespace skald::sqlite {
 namespace {
+
+constexpr std::size_t largestJournaledBody = 16'384;  // a larger one is not worth writing twice
+
+/// Lookups and parts are read from the tables, together with the instance's row.
+bool fitsJournal(const InstanceWrite& write) {
+  return write.parts.empty() && write.indexed.empty() && write.unindexed.empty() &&
+         write.row.body.size() <= largestJournaledBody;
+}
+
+InstanceEntry headOf(std::string_view journaled) {
+  InstanceEntry entry;
+  Loader loader{journaled};
+  journalHead(loader, entry.row, entry.trail);
+  return entry;
+}
 
 std::string updateInstance(std::string_view more) {
   return fmt::format(
@@ -17,16 +34,20 @@ std::string updateInstance(std::string_view more) {
 
 }  // namespace
 
-InstanceTables::InstanceTables(Database& database, TallyTables& tallies, AddressIndex& addresses)
-    : database_{database},
-      tallies_{tallies},
+InstanceTables::InstanceTables(Database& database, Journal& journal, AddressIndex& addresses, AuditLog& audit,
+                               TallyTables& tallies)
+    : journal_{journal},
       addresses_{addresses},
-      byAddress_{database, fmt::format("SELECT {} FROM instances WHERE {}", instanceColumns, atAddress)},
+      audit_{audit},
+      tallies_{tallies},
+      finder_{database, {journal, addresses.newAddresses()}},
+      highestStored_{finder_.highestSerial()},
       wakes_{database, "SELECT serial, wake_at FROM instances WHERE wake_at IS NOT NULL ORDER BY wake_at, serial"},
-      trail_{database,
-             "SELECT audit_last, audit_count, version, state, status FROM instances WHERE serial = ? AND stamp = ?"},
+      standing_{database,
+                "SELECT stamp, audit_last, audit_count, wake_at, version, state, status FROM instances "
+                "WHERE serial = ?"},
       insert_{database,
-              "INSERT OR IGNORE INTO instances(serial, stamp, version, state, status, revision, started_at, "
+              "INSERT INTO instances(serial, stamp, version, state, status, revision, started_at, "
               "updated_at, audit_last, audit_count, body, entered_at, flags, erased, wake_at, saga, key) VALUES "
               "(?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)"},
       update_{database, updateInstance("")},
@@ -39,93 +60,132 @@ InstanceTables::InstanceTables(Database& database, TallyTables& tallies, Address
       otherHolder_{database,
                    "SELECT 1 FROM index_entries WHERE saga = ? AND field = ? AND value = ? AND live = 1 "
                    "AND serial <> ?"},
-      addAudit_{database, "INSERT INTO audit(previous, serial, record) VALUES (?, ?, ?)"},
-      addMark_{database, "INSERT OR REPLACE INTO audit_marks VALUES (?, ?, ?)"},
       moveTrail_{database, "UPDATE instances SET audit_last = ?, audit_count = ? WHERE serial = ?"} {}
 
 DueInstances InstanceTables::due(Instant until, std::size_t max) {
-  DueInstances due;
-  for (Rows rows = wakes_.query(); rows.next();) {
-    const auto wakeAt = rows.get<Instant>(1);
-    if (wakeAt > until || due.serials.size() == max) {
-      due.next = wakeAt;
-      break;
+  std::vector<std::pair<Instant, std::uint64_t>> wakes;
+  for (Rows rows = wakes_.query();
+       wakes.size() <= max && (wakes.empty() || wakes.back().first <= until) && rows.next();) {
+    const auto serial = rows.get<std::uint64_t>(0);
+    if (journal_.committed(Journal::Table::Instances, journalKeyOf(serial)).empty()) {
+      wakes.emplace_back(rows.get<Instant>(1), serial);
     }
-    due.serials.push_back(rows.get<std::uint64_t>(0));
+  }
+  for (const Journal::Entry& entry : journal_.all(Journal::Table::Instances)) {
+    const InstanceRow row = headOf(entry.row).row;
+    if (row.wakeAt != never) wakes.emplace_back(row.wakeAt, row.serial);
+  }
+  const auto notDue = std::ranges::partition(wakes, [&](const auto& wake) { return wake.first <= until; });
+  std::sort(wakes.begin(), notDue.begin());
+  DueInstances due;
+  for (const auto& [wakeAt, serial] : wakes) {
+    if (wakeAt <= until && due.serials.size() < max) {
+      due.serials.push_back(serial);
+    } else {
+      due.next = std::min(due.next, wakeAt);
+    }
   }
   return due;
 }
 
-CommitStatus InstanceTables::write(const std::vector<InstanceWrite>& writes) {
-  replaced_.clear();
+void InstanceTables::storeRetiring() {
+  created_.clear();
+  std::vector<std::pair<std::uint64_t, std::string_view>> bySerial;
+  for (const auto& [key, row] : journal_.retiring(Journal::Table::Instances)) {
+    bySerial.emplace_back(ByteReader{key}.word(), row);
+  }
+  std::ranges::sort(bySerial);
+  InstanceEntry entry;
+  for (const auto& [serial, row] : bySerial) {
+    readJournaled(row, entry);
+    count(store(entry.row, entry.trail), entry.row);
+  }
+}
+
+CommitStatus InstanceTables::write(const std::vector<InstanceWrite>& writes, Route route) {
+  std::vector<std::pair<Standing, const InstanceRow*>> replaced;
   for (const InstanceWrite& write : writes) {
-    std::optional<Trail> trail = trailOf(write);
+    std::optional<Trail> trail = trailBefore(write);
     if (!trail) return CommitStatus::Conflict;
-    for (const AuditRecord& record : write.audit) appendAudit(write.row.serial, record, *trail);
-    if (!writeRow(write, *trail)) return CommitStatus::KeyTaken;
+    if (write.expectedStamp == 0 && !isFree(write.row, route)) return CommitStatus::KeyTaken;
+    for (const AuditRecord& record : write.audit) audit_.append(write.row.serial, record, *trail);
+    if (route == Route::Journal && fitsJournal(write)) {
+      journal(write.row, *trail);
+      continue;
+    }
+    journal_.drop(Journal::Table::Instances, journalKeyOf(write.row.serial));
+    replaced.emplace_back(store(write.row, *trail), &write.row);
     writeParts(write);
   }
   if (!writeIndex(writes)) return CommitStatus::KeyTaken;
-  count(writes);
+  for (const auto& [before, row] : replaced) count(before, *row);
   return CommitStatus::Ok;
 }
 
-void InstanceTables::count(const std::vector<InstanceWrite>& writes) {
-  for (std::size_t index = 0; index < writes.size(); ++index) {
-    const Standing& before = replaced_[index];
-    const InstanceRow& row = writes[index].row;
-    tallies_.count(row.serial, row.address.saga, before.version, before.state, before.status, -1);
-    tallies_.count(row.serial, row.address.saga, row.version, row.state, row.status, 1);
-  }
+void InstanceTables::count(const Standing& before, const InstanceRow& row) {
+  tallies_.count(row.serial, row.address.saga, before.version, before.state, before.status, -1);
+  tallies_.count(row.serial, row.address.saga, row.version, row.state, row.status, 1);
 }
 
-Rows InstanceTables::rowAt(const Address& address) {
-  return byAddress_.query(address.saga, address.key, addresses_.newAddresses().hintFor(address));
-}
-
-std::optional<InstanceTables::Trail> InstanceTables::trailOf(const InstanceWrite& write) {
-  Trail trail;
-  Standing& before = replaced_.emplace_back();
-  if (write.expectedStamp == 0) return trail;
-  Rows rows = trail_.query(write.row.serial, write.expectedStamp);
+std::optional<InstanceTables::Standing> InstanceTables::standingOf(std::uint64_t serial) {
+  if (serial > highestStored_) return std::nullopt;
+  Rows rows = standing_.query(serial);
   if (!rows.next()) return std::nullopt;
-  rows.read(trail.last, trail.count, before.version, before.state, before.status);
-  return trail;
+  Standing is;
+  rows.read(is.stamp, is.trail.last, is.trail.count, is.wakeAt, is.version, is.state, is.status);
+  return is;
 }
 
-void InstanceTables::appendAudit(std::uint64_t serial, const AuditRecord& record, Trail& trail) {
-  addAudit_.run(trail.last, serial, pack(buffer_, record));
-  trail.last = database_.lastRowId();
-  if (++trail.count % auditMarkSpacing == 0) addMark_.run(serial, trail.count, trail.last);
+std::optional<Trail> InstanceTables::trailBefore(const InstanceWrite& write) {
+  if (write.expectedStamp == 0) return Trail{};
+  const std::string_view journaled = journal_.find(Journal::Table::Instances, journalKeyOf(write.row.serial));
+  if (!journaled.empty()) {
+    const InstanceEntry head = headOf(journaled);
+    return head.row.stamp == write.expectedStamp ? std::optional{head.trail} : std::nullopt;
+  }
+  const std::optional<Standing> stored = standingOf(write.row.serial);
+  return stored && stored->stamp == write.expectedStamp ? std::optional{stored->trail} : std::nullopt;
+}
+
+bool InstanceTables::isFree(const InstanceRow& row, Route route) {
+  if (standingOf(row.serial)) return false;
+  if (route == Route::Tables) return !finder_.byAddress(row.address);
+  return journal_.find(Journal::Table::Instances, journalKeyOf(row.serial)).empty() &&
+         created_.insert(row.serial).second && addresses_.add(row);
 }
 
 void InstanceTables::write(const Note& note) {
-  InstanceRow row;
-  if (Rows rows = rowAt(note.address); rows.next()) row = instanceRowOf(rows);
-  Trail trail = *trailOf({.row = row, .expectedStamp = row.stamp});
-  appendAudit(row.serial, note.at(row), trail);
-  moveTrail_.run(trail.last, trail.count, row.serial);
+  InstanceEntry entry = finder_.byAddress(note.address).value_or(InstanceEntry{});
+  audit_.append(entry.row.serial, note.at(entry.row), entry.trail);
+  moveTrail_.run(entry.trail.last, entry.trail.count, entry.row.serial);
 }
 
-bool InstanceTables::writeRow(const InstanceWrite& write, const Trail& trail) {
-  const InstanceRow& row = write.row;
+void InstanceTables::journal(const InstanceRow& row, const Trail& trail) {
+  buffer_.clear();
+  Saver saver{buffer_};
+  journalHead(saver, row, trail);
+  journalRest(saver, row);
+  journal_.put(Journal::Table::Instances, journalKeyOf(row.serial), buffer_);
+}
+
+InstanceTables::Standing InstanceTables::store(const InstanceRow& row, const Trail& trail) {
   const auto run = [&](Statement& statement, const auto&... more) {
     statement.run(row.serial, row.stamp, row.version, row.state, row.status, row.revision, row.startedAt, row.updatedAt,
                   trail.last, trail.count, Bytes{row.body}, row.enteredAt, row.flags, row.erased, more...);
   };
-  if (write.expectedStamp == 0) {
-    if (rowAt(row.address).next()) return false;
+  std::optional<Standing> before = standingOf(row.serial);
+  if (!before) {
+    highestStored_ = std::max(highestStored_, row.serial);
     run(insert_, row.wakeAt, row.address.saga, row.address.key);
-    if (database_.changedRows() == 0) return false;
-    addresses_.add(row);
-    return true;
+    addresses_.keep(row);
+    return {};
   }
-  if (write.wakeMoved) {
+  if (before->wakeAt != row.wakeAt) {
     run(updateWithWake_, row.wakeAt);
   } else {
     run(update_);
   }
-  return database_.changedRows() == 1;
+  return std::move(*before);
 }
 
 void InstanceTables::writeParts(const InstanceWrite& write) {

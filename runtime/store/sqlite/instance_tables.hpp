@@ -1,12 +1,14 @@
 #pragma once
 
+#include <boost/unordered/unordered_flat_set.hpp>
+
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "runtime/engine/store.hpp"
-#include "runtime/store/sqlite/address_index.hpp"
 #include "runtime/store/sqlite/database.hpp"
+#include "runtime/store/sqlite/instance_finder.hpp"
 #include "runtime/store/sqlite/tally_tables.hpp"
 
 namespace skald::sqlite {
@@ -14,40 +16,47 @@ namespace skald::sqlite {
 /// Instances with their parts, index entries and audit records, inside the writer's transactions.
 class InstanceTables {
  public:
-  InstanceTables(Database& database, TallyTables& tallies, AddressIndex& addresses);
+  InstanceTables(Database& database, Journal& journal, AddressIndex& addresses, AuditLog& audit, TallyTables& tallies);
 
   [[nodiscard]] DueInstances due(Instant until, std::size_t max);
+  /// Begins a transaction.
+  void storeRetiring();
   /// Unless the answer is `Ok`, the caller must roll back.
-  [[nodiscard]] CommitStatus write(const std::vector<InstanceWrite>& writes);
+  [[nodiscard]] CommitStatus write(const std::vector<InstanceWrite>& writes, Route route);
+  /// Only on the route `Tables`.
   void write(const Note& note);
 
  private:
+  /// Of a row in `instances`.
   struct Standing {
+    std::uint64_t stamp = 0;
+    Trail trail;
+    Instant wakeAt;
     std::uint32_t version = 0;
     std::string state;
     Status status = Status::Absent;
   };
-  struct Trail {
-    std::int64_t last = 0;
-    std::uint64_t count = 0;
-  };
 
-  [[nodiscard]] Rows rowAt(const Address& address);
-  [[nodiscard]] std::optional<Trail> trailOf(const InstanceWrite& write);
-  void appendAudit(std::uint64_t serial, const AuditRecord& record, Trail& trail);
-  [[nodiscard]] bool writeRow(const InstanceWrite& write, const Trail& trail);
-  void count(const std::vector<InstanceWrite>& writes);
+  [[nodiscard]] std::optional<Standing> standingOf(std::uint64_t serial);
+  [[nodiscard]] std::optional<Trail> trailBefore(const InstanceWrite& write);
+  [[nodiscard]] bool isFree(const InstanceRow& row, Route route);
+  void journal(const InstanceRow& row, const Trail& trail);
+  /// Gives what it replaced.
+  Standing store(const InstanceRow& row, const Trail& trail);
+  void count(const Standing& before, const InstanceRow& row);
   void writeParts(const InstanceWrite& write);
   [[nodiscard]] bool writeIndex(const std::vector<InstanceWrite>& writes);
 
-  Database& database_;
-  TallyTables& tallies_;
+  Journal& journal_;
   AddressIndex& addresses_;
-  std::vector<Standing> replaced_;  // by the unit that is being written
+  AuditLog& audit_;
+  TallyTables& tallies_;
+  InstanceFinder finder_;
+  std::uint64_t highestStored_;                       // no row of `instances` has a higher serial
+  boost::unordered_flat_set<std::uint64_t> created_;  // by this transaction, on the route `Journal`
   std::string buffer_;
-  Statement byAddress_, wakes_, trail_;
-  Statement insert_, update_, updateWithWake_, putPart_, removePart_;
-  Statement addEntry_, removeEntry_, otherHolder_, addAudit_, addMark_, moveTrail_;
+  Statement wakes_, standing_, insert_, update_, updateWithWake_, putPart_, removePart_;
+  Statement addEntry_, removeEntry_, otherHolder_, moveTrail_;
 };
 
 }  // namespace skald::sqlite

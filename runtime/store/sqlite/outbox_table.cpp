@@ -1,5 +1,6 @@
 #include "runtime/store/sqlite/outbox_table.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "runtime/store/sqlite/schema.hpp"
@@ -22,8 +23,9 @@ void runAt(Statement& statement, const OutboxKey& key, const auto&... more) { qu
 
 }  // namespace
 
-OutboxTable::OutboxTable(Database& database, TallyTables& tallies)
+OutboxTable::OutboxTable(Database& database, Journal& journal, TallyTables& tallies)
     : database_{database},
+      journal_{journal},
       tallies_{tallies},
       renew_{database, "UPDATE engine SET epoch = ?"},
       add_{database, "INSERT OR IGNORE INTO outbox VALUES (?, ?, ?, ?, ?, ?)"},
@@ -33,6 +35,7 @@ OutboxTable::OutboxTable(Database& database, TallyTables& tallies)
             "SELECT queued_at, serial, number, epoch, message FROM outbox "
             "WHERE queue = ? AND (queued_at, serial, number) >= (?, ?, ?) ORDER BY queued_at, serial, number"},
       mark_{database, atOutboxKey("UPDATE outbox SET epoch = ?5")},
+      newest_{database, "SELECT queued_at FROM outbox WHERE queue = ? ORDER BY queued_at DESC LIMIT 1"},
       putLarge_{database, "INSERT INTO outbox_large VALUES (?, ?, ?, ?, ?)"},
       removeLarge_{database, atOutboxKey("DELETE FROM outbox_large")},
       readLarge_{database, atOutboxKey("SELECT message FROM outbox_large")},
@@ -44,29 +47,60 @@ void OutboxTable::renewEpoch() {
   renew_.run(++epoch_);
 }
 
-void OutboxTable::write(const OutboxRow& row) {
-  if (mayHoldLarge_) runAt(removeLarge_, row.key);
-  if (!row.message) {
-    runAt(remove_, row.key);
-    if (database_.changedRows() != 0) tallies_.countQueued(row.key.queue, -1);
-    return;
-  }
+void OutboxTable::forgetPositions() {
+  firstUnclaimed_.clear();
+  newestStored_.clear();
+}
 
-  Bytes message = pack(buffer_, *row.message);
+Instant& OutboxTable::newestStoredIn(const std::string& queue) {
+  if (const auto known = newestStored_.find(queue); known != newestStored_.end()) return known->second;
+  return newestStored_.emplace(queue, newest_.first<Instant>(queue).value_or(Instant::min())).first->second;
+}
+
+void OutboxTable::storeRetiring() {
+  std::vector<std::pair<OutboxKey, std::string_view>> rows;
+  for (const auto& [keyBytes, message] : journal_.retiring(Journal::Table::Outbox)) {
+    OutboxKey& key = rows.emplace_back(OutboxKey{}, message).first;
+    Loader{keyBytes}(key.queue, key.queuedAt, key.serial, key.number);
+  }
+  std::ranges::sort(rows);
+  for (const auto& [key, message] : rows) store(key, {message}, true);
+}
+
+void OutboxTable::write(const OutboxRow& row, Route route) {
+  const OutboxKey& key = row.key;
+  const std::string_view keyBytes = pack(keyBuffer_, key.queue, key.queuedAt, key.serial, key.number).content;
+  const bool mayBeStored = key.queuedAt <= newestStoredIn(key.queue);
+  const Bytes message = row.message ? pack(buffer_, *row.message) : Bytes{};
+  if (route == Route::Journal && row.message && row.claimed && !mayBeStored &&
+      message.content.size() <= largeMessageBytes) {
+    return journal_.put(Journal::Table::Outbox, keyBytes, message.content);
+  }
+  journal_.drop(Journal::Table::Outbox, keyBytes);
+  if (mayHoldLarge_ && mayBeStored) runAt(removeLarge_, key);
+  if (row.message) return store(key, message, row.claimed);
+  if (!mayBeStored) return;
+  runAt(remove_, key);
+  if (database_.changedRows() != 0) tallies_.countQueued(key.queue, -1);
+}
+
+void OutboxTable::store(const OutboxKey& key, Bytes message, bool claimed) {
+  Instant& newest = newestStoredIn(key.queue);
+  newest = std::max(newest, key.queuedAt);
   if (message.content.size() > largeMessageBytes) {
     mayHoldLarge_ = true;
-    runAt(putLarge_, row.key, std::exchange(message, {}));
+    runAt(putLarge_, key, std::exchange(message, {}));
   }
-  const std::int64_t epoch = row.claimed ? epoch_ : unclaimed;
-  runAt(add_, row.key, epoch, message);
+  const std::int64_t epoch = claimed ? epoch_ : unclaimed;
+  runAt(add_, key, epoch, message);
   if (database_.changedRows() != 0) {
-    tallies_.countQueued(row.key.queue, 1);
+    tallies_.countQueued(key.queue, 1);
   } else {
-    runAt(replace_, row.key, epoch, message);
+    runAt(replace_, key, epoch, message);
   }
-  if (row.claimed) return;
-  const auto position = firstUnclaimed_.find(row.key.queue);
-  if (position != firstUnclaimed_.end() && row.key < position->second) position->second = row.key;
+  if (claimed) return;
+  const auto position = firstUnclaimed_.find(key.queue);
+  if (position != firstUnclaimed_.end() && key < position->second) position->second = key;
 }
 
 std::vector<OutboxRow> OutboxTable::claim(const std::string& queue, std::size_t max, std::size_t maxBytes) {

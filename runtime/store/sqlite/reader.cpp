@@ -46,27 +46,23 @@ std::string selectLetterGroups(std::string_view source) {
 
 }  // namespace
 
-Reader::Reader(const std::filesystem::path& file, const NewAddresses& newAddresses)
-    : newAddresses_{newAddresses},
-      database_{file, Database::Access::Read},
+Reader::Reader(const std::filesystem::path& file, Recent recent)
+    : database_{file, Database::Access::Read},
       transactions_{database_},
-      lists_{database_, newAddresses},
+      finder_{database_, recent},
+      audit_{database_},
+      lists_{database_, finder_},
       letters_{database_,
                "SELECT position, saga, key, type, code, time FROM dead_letters WHERE position BETWEEN ? AND ? "
                "ORDER BY position"},
-      trail_{database_, fmt::format("SELECT serial, audit_count, audit_last FROM instances WHERE {}", atAddress)},
       mark_{database_, "SELECT position, id FROM audit_marks WHERE serial = ? AND position >= ? ORDER BY position"},
-      record_{database_, "SELECT previous, record FROM audit WHERE id = ?"},
       events_{database_, "SELECT position, message FROM events WHERE position > ? ORDER BY position"},
       lastEvent_{database_, "SELECT max(position) FROM events"},
       letterAt_{database_, "SELECT id, saga, key, code, kind, time, details FROM dead_letters WHERE position = ?"},
       letterNamed_{database_, "SELECT position FROM dead_letters WHERE id = ?"},
       letterGroups_{database_, selectLetterGroups("INDEXED BY dead_letters_by_cause WHERE 1")},
       letterGroupsOfKey_{database_, selectLetterGroups("INDEXED BY dead_letters_by_address WHERE key = ?2")},
-      wholeTrail_{
-          database_,
-          "SELECT id, saga, key, record FROM audit LEFT JOIN instances USING (serial) WHERE id > ? ORDER BY id"},
-      lastRecord_{database_, "SELECT max(id) FROM audit"} {}
+      addressOf_{database_, "SELECT saga, key FROM instances WHERE serial = ?"} {}
 
 Totals Reader::totals() {
   return transactions_.run([&] { return readTotals(database_); });
@@ -79,24 +75,17 @@ Page<InstanceRow> Reader::instances(const InstanceFilter& filter, const PageRequ
 Census Reader::census(const InstanceFilter& filter) { return lists_.census(filter); }
 
 Page<AuditRecord> Reader::history(const Address& address, const PageRequest& request) {
-  const std::uint64_t hint = newAddresses_.hintFor(address);
-  return transactions_.run([&] { return readHistory(address, hint, request); });
-}
-
-Page<AuditRecord> Reader::readHistory(const Address& address, std::uint64_t hint, const PageRequest& request) {
-  std::uint64_t serial = 0;
-  Link newest;
-  Rows trail = trail_.query(address.saga, address.key, hint);
-  if (!trail.next()) {
+  const auto entry = finder_.consistently([&] { return finder_.byAddress(address); });
+  if (!entry) {
     throw Refused{{"not_found", fmt::format("{} has no instance with the key \"{}\"", address.saga, address.key)}};
   }
-  trail.read(serial, newest.position, newest.id);
+  const Link newest{entry->trail.count, entry->trail.last};
   const std::uint64_t after = positionOf(request.after);
   if (after > newest.position) refuseCursor();
   const std::uint64_t last = std::min(newest.position, after + std::min(request.limit, rowsPerPage));
 
   Link start = newest;
-  if (Rows mark = mark_.query(serial, last); mark.next()) mark.read(start.position, start.id);
+  if (Rows mark = mark_.query(entry->row.serial, last); mark.next()) mark.read(start.position, start.number);
   Page<AuditRecord> page{.items = recordsBetween(after, last, start)};
   if (const std::uint64_t reached = after + page.items.size(); reached < newest.position) {
     page.next = std::to_string(reached);
@@ -109,11 +98,10 @@ std::vector<AuditRecord> Reader::recordsBetween(std::uint64_t after, std::uint64
   std::deque<AuditRecord> records;
   std::size_t bytes = 0;
   for (; link.position > after; --link.position) {
-    Rows row = record_.query(link.id);
-    if (!row.next()) throw CorruptBytes{"an audit record is missing"};
-    row.read(link.id);
+    const AuditLink stored = audit_.at(link.number);
+    link.number = stored.previous;
     if (link.position > last) continue;
-    bytes += records.emplace_front(unpack<AuditRecord>(row.bytes(1))).reason.size();
+    bytes += records.emplace_front(unpack<AuditRecord>(stored.record)).reason.size();
     for (; bytes > bytesPerPage && records.size() > 1; records.pop_back()) bytes -= records.back().reason.size();
   }
   return {std::make_move_iterator(records.begin()), std::make_move_iterator(records.end())};
@@ -177,15 +165,27 @@ std::vector<DeadLetterGroup> Reader::deadLetterGroups(const DeadLetterFilter& fi
 
 Page<AuditEntry> Reader::auditTrail(const PageRequest& request) {
   const std::uint64_t after = positionOf(request.after);
-  if (after > lastRecord_.first<std::uint64_t>().value_or(0)) refuseCursor();
-  return scanPage<AuditEntry>(
-      wholeTrail_.query(after), request.limit, [](const Rows&) { return true; },
-      [](const Rows& rows, std::vector<AuditEntry>& items) {
-        AuditEntry& entry = items.emplace_back();
-        rows.read(entry.cursor, entry.address.saga, entry.address.key);
-        entry.record = unpack<AuditRecord>(rows.bytes(3));
-        return entry.record.reason.size();
-      });
+  return transactions_.run([&] {
+    const std::uint64_t newest = audit_.newest();
+    if (after > newest) refuseCursor();
+    Page<AuditEntry> page;
+    std::size_t bytes = 0;
+    for (std::uint64_t number = after + 1; number <= newest; ++number) {
+      if (page.items.size() >= std::min(request.limit, rowsPerPage) || bytes >= bytesPerPage) {
+        page.next = std::to_string(number - 1);
+        break;
+      }
+      const AuditLink stored = audit_.at(number);
+      AuditEntry entry{.cursor = std::to_string(number), .record = unpack<AuditRecord>(stored.record)};
+      if (Rows row = addressOf_.query(stored.serial); row.next()) {
+        row.read(entry.address.saga, entry.address.key);
+      } else if (stored.serial != 0) {
+        break;  // its instance is newer than the request, and still in the journal
+      }
+      bytes += page.items.emplace_back(std::move(entry)).record.reason.size();
+    }
+    return page;
+  });
 }
 
 }  // namespace skald::sqlite

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "runtime/engine/store.hpp"
-#include "runtime/store/sqlite/address_index.hpp"
+#include "runtime/store/sqlite/audit_log.hpp"
 #include "runtime/store/sqlite/database.hpp"
 #include "runtime/store/sqlite/instance_lists.hpp"
 
@@ -16,7 +16,7 @@ namespace skald::sqlite {
 /// Throws `Refused` for a bad cursor or address.
 class Reader {
  public:
-  Reader(const std::filesystem::path& file, const NewAddresses& newAddresses);
+  Reader(const std::filesystem::path& file, Recent recent);
 
   [[nodiscard]] Totals totals();
   [[nodiscard]] Page<InstanceRow> instances(const InstanceFilter& filter, const PageRequest& request);
@@ -29,23 +29,23 @@ class Reader {
   [[nodiscard]] Page<AuditEntry> auditTrail(const PageRequest& request);
 
  private:
-  /// A record's position in its history, from 1, and its row.
+  /// A record's position in its history, from 1, and its number among all.
   struct Link {
     std::uint64_t position = 0;
-    std::int64_t id = 0;
+    std::uint64_t number = 0;
   };
 
-  [[nodiscard]] Page<AuditRecord> readHistory(const Address& address, std::uint64_t hint, const PageRequest& request);
   [[nodiscard]] std::vector<AuditRecord> recordsBetween(std::uint64_t after, std::uint64_t last, Link link);
   [[nodiscard]] DeadLetter deadLetterAt(std::uint64_t position);
 
-  const NewAddresses& newAddresses_;
   Database database_;
   Transactions transactions_;
+  InstanceFinder finder_;
+  AuditCursor audit_;
   InstanceLists lists_;
   TwoWayStatement letters_;
-  Statement trail_, mark_, record_, events_, lastEvent_, letterAt_, letterNamed_;
-  Statement letterGroups_, letterGroupsOfKey_, wholeTrail_, lastRecord_;
+  Statement mark_, events_, lastEvent_, letterAt_, letterNamed_;
+  Statement letterGroups_, letterGroupsOfKey_, addressOf_;
 };
 
 }  // namespace skald::sqlite

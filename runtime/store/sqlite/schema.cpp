@@ -15,8 +15,9 @@ constexpr std::int64_t storeFormat = 1;
 constexpr std::string_view tables = R"(
 CREATE TABLE engine(
   epoch INTEGER NOT NULL, salt INTEGER DEFAULT 0, is_backup INTEGER DEFAULT 0, unscrubbed_since INTEGER,
-  indexed_up_to INTEGER DEFAULT 0);
-INSERT INTO engine(epoch) VALUES (1);
+  address_seed INTEGER NOT NULL);
+INSERT INTO engine(epoch, address_seed) VALUES (1, random());
+CREATE TABLE journal(id INTEGER PRIMARY KEY, entries BLOB);
 CREATE TABLE probe(filler BLOB);
 
 CREATE TABLE definitions(
@@ -30,7 +31,8 @@ CREATE TABLE instances(
 CREATE INDEX instances_flagged ON instances(serial, flags) WHERE flags <> 0;
 CREATE INDEX instances_by_wake ON instances(wake_at) WHERE wake_at IS NOT NULL;
 
-CREATE TABLE addresses(saga TEXT, key TEXT, serial INTEGER, PRIMARY KEY (saga, key)) WITHOUT ROWID;
+CREATE TABLE addresses(hash INTEGER, serial INTEGER, PRIMARY KEY (hash, serial)) WITHOUT ROWID;
+CREATE TABLE new_addresses(id INTEGER PRIMARY KEY, pairs BLOB);
 
 CREATE TABLE parts(serial INTEGER, key BLOB, body BLOB, UNIQUE (serial, key));
 
@@ -38,7 +40,7 @@ CREATE TABLE index_entries(
   saga TEXT, field TEXT, value TEXT, live INTEGER, serial INTEGER,
   PRIMARY KEY (saga, field, value, live, serial)) WITHOUT ROWID;
 
-CREATE TABLE audit(id INTEGER PRIMARY KEY, previous INTEGER, serial INTEGER, record BLOB);
+CREATE TABLE audit(id INTEGER PRIMARY KEY, count INTEGER, records BLOB);
 CREATE TRIGGER audit_is_not_changed BEFORE UPDATE ON audit BEGIN SELECT RAISE(ABORT, 'the audit is append-only'); END;
 CREATE TRIGGER audit_is_not_deleted BEFORE DELETE ON audit BEGIN SELECT RAISE(ABORT, 'the audit is append-only'); END;
 CREATE TRIGGER audit_is_not_replaced BEFORE INSERT ON audit WHEN EXISTS (SELECT 1 FROM audit WHERE id = NEW.id)

@@ -21,8 +21,8 @@ class SqliteStore final : public DurableStore {
       : executor_{std::move(executor)},
         folder_{folder},
         writer_{folder_.databaseFile()},
-        loader_{folder_.databaseFile(), writer_.newAddresses()},
-        reader_{folder_.databaseFile(), writer_.newAddresses()},
+        loader_{folder_.databaseFile(), writer_.recent()},
+        reader_{folder_.databaseFile(), writer_.recent()},
         backup_{folder_.databaseFile()} {}
 
   void open(Callback<Opening> done) override {
@@ -34,6 +34,7 @@ class SqliteStore final : public DurableStore {
   }
   void commit(Batch batch, Callback<std::vector<CommitStatus>> done) override {
     write(std::move(done), [this, batch = std::move(batch)] { return writer_.commit(*batch); });
+    ++commits_;
   }
   void due(Instant until, std::size_t max, Callback<DueInstances> done) override {
     write(std::move(done), [this, until, max] { return writer_.due(until, max); });
@@ -43,12 +44,12 @@ class SqliteStore final : public DurableStore {
           [this, queue = std::move(queue), max, maxBytes] { return writer_.claim(queue, max, maxBytes); });
   }
 
-  void totals(Callback<Totals> done) override { read(std::move(done), &Reader::totals); }
+  void totals(Callback<Totals> done) override { readTables(std::move(done), &Reader::totals); }
   void instances(InstanceFilter filter, PageRequest page, Callback<Page<InstanceRow>> done) override {
-    read(std::move(done), &Reader::instances, std::move(filter), std::move(page));
+    readTables(std::move(done), &Reader::instances, std::move(filter), std::move(page));
   }
   void census(InstanceFilter filter, Callback<Census> done) override {
-    read(std::move(done), &Reader::census, std::move(filter));
+    readTables(std::move(done), &Reader::census, std::move(filter));
   }
   void history(Address address, PageRequest page, Callback<Page<AuditRecord>> done) override {
     read(std::move(done), &Reader::history, std::move(address), std::move(page));
@@ -67,7 +68,7 @@ class SqliteStore final : public DurableStore {
     read(std::move(done), &Reader::deadLetterGroups, std::move(filter), max);
   }
   void auditTrail(PageRequest page, Callback<Page<AuditEntry>> done) override {
-    read(std::move(done), &Reader::auditTrail, std::move(page));
+    readTables(std::move(done), &Reader::auditTrail, std::move(page));
   }
 
   void checkWritable(Callback<> done) override {
@@ -123,8 +124,22 @@ class SqliteStore final : public DurableStore {
   template <class T>
   void read(Callback<T> done, auto query, auto... arguments) {
     readerThread_.add([this, done = std::move(done), query, ... arguments = std::move(arguments)]() mutable {
-      answer(done, attempt<T>([&] { return (reader_.*query)(arguments...); }));
+      answer(done, attempt<T>([&] { return std::invoke(query, reader_, arguments...); }));
     });
+  }
+
+  /// For queries that do not look in the journal. Those that queue up behind one retirement need no other.
+  template <class T>
+  void readTables(Callback<T> done, auto query, auto... arguments) {
+    const auto afterSettling = [this, query, needed = commits_.load()](Reader& reader, const auto&... given) {
+      if (needed > settledCommits_ && !writer_.recent().journal.isEmpty()) {
+        const std::uint64_t settling = commits_;
+        onWriter([this] { return writer_.settle(), true; });
+        settledCommits_ = settling;
+      }
+      return (reader.*query)(given...);
+    };
+    read(std::move(done), afterSettling, std::move(arguments)...);
   }
 
   template <class T>
@@ -153,6 +168,8 @@ class SqliteStore final : public DurableStore {
   Reader reader_;
   BackupFile backup_;
   std::atomic<bool> isCopying_ = false;
+  std::atomic<std::uint64_t> commits_ = 0;  // given to the writer
+  std::uint64_t settledCommits_ = 0;        // the reader knows that these are in the tables
   JobThread writerThread_;
   JobThread readerThread_;
   JobThread upkeepThread_;

@@ -2,6 +2,7 @@
 
 #include <sqlite3.h>
 
+#include <algorithm>
 #include <memory>
 #include <utility>
 
@@ -24,9 +25,11 @@ Writer::Writer(const std::filesystem::path& file)
     : database_{openForWriting(file)},
       transactions_{database_},
       tallies_{database_},
+      journal_{database_},
       addresses_{database_},
-      instances_{database_, tallies_, addresses_},
-      outbox_{database_, tallies_},
+      audit_{database_},
+      instances_{database_, journal_, addresses_, audit_, tallies_},
+      outbox_{database_, journal_, tallies_},
       savepoint_{database_, "SAVEPOINT unit"},
       release_{database_, "RELEASE unit"},
       undo_{database_, "ROLLBACK TO unit"},
@@ -49,31 +52,60 @@ Writer::Writer(const std::filesystem::path& file)
     return SQLITE_OK;
   };
   sqlite3_wal_hook(database_.handle(), noteLength, &logPages_);
+  settle();
 }
 
-auto Writer::change(auto work) {
+Writer::~Writer() {
+  try {
+    settle();
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the next start reads the journal
+  }
+}
+
+auto Writer::change(Route route, auto work) {
   try {
     const std::int64_t changesBefore = sqlite3_total_changes64(database_.handle());
     auto committed = transactions_.run([&] {
       tallies_.forget();
+      addresses_.begin();
+      journal_.begin();
+      journal_.retire(route == Route::Tables);
+      instances_.storeRetiring();
+      outbox_.storeRetiring();
       auto result = work();
+      audit_.flush();
+      journal_.write();
       tallies_.write();
       addresses_.catchUp();
       return result;
     });
+    const auto frozen = journal_.freeze();
+    journal_.publish();
     addresses_.committed();
     if (sqlite3_total_changes64(database_.handle()) != changesBefore) isFailing_ = false;
     return committed;
+  } catch (const UnitRefused&) {
+    forgetTransaction();
+    throw;
   } catch (const std::exception&) {
+    forgetTransaction();
     isFailing_ = true;
-    outbox_.forgetPositions();
     logPages_ = overduePages;  // on a full disk, the log's own space may be all there is
     throw;
   }
 }
 
+void Writer::forgetTransaction() {
+  outbox_.forgetPositions();
+  audit_.forget();
+}
+
+void Writer::settle() {
+  if (!journal_.isEmpty()) change(Route::Tables, [] { return true; });
+}
+
 Opening Writer::open() {
-  return change([&] {
+  return change(Route::Tables, [&] {
     Opening opening;
     Statement definitions{database_,
                           "SELECT saga, version, fingerprint, deployed_at, bytecode FROM definitions ORDER BY rowid"};
@@ -103,21 +135,23 @@ Opening Writer::open() {
 DueInstances Writer::due(Instant until, std::size_t max) { return instances_.due(until, max); }
 
 std::vector<OutboxRow> Writer::claim(const std::string& queue, std::size_t max, std::size_t maxBytes) {
-  return change([&] { return outbox_.claim(queue, max, maxBytes); });
+  return change(Route::Journal, [&] { return outbox_.claim(queue, max, maxBytes); });
 }
 
 // Refusals are rare and savepoints cost a copy of each page, so the first try goes without them.
 std::vector<CommitStatus> Writer::commit(const std::vector<Unit>& units) {
+  const auto needsTables = [](const Unit& unit) { return !unit.notes.empty() || !unit.erasures.empty(); };
+  const Route route = std::ranges::any_of(units, needsTables) ? Route::Tables : Route::Journal;
   try {
-    return change([&] { return writeTogether(units); });
+    return change(route, [&] { return writeTogether(units, route); });
   } catch (const UnitRefused&) {
-    return change([&] { return writeApart(units); });
+    return change(Route::Tables, [&] { return writeApart(units); });
   }
 }
 
-std::vector<CommitStatus> Writer::writeTogether(const std::vector<Unit>& units) {
+std::vector<CommitStatus> Writer::writeTogether(const std::vector<Unit>& units, Route route) {
   for (const Unit& unit : units) {
-    if (write(unit) != CommitStatus::Ok) throw UnitRefused{};
+    if (write(unit, route) != CommitStatus::Ok) throw UnitRefused{};
   }
   trimQuarantine();
   return {units.size(), CommitStatus::Ok};
@@ -127,7 +161,12 @@ std::vector<CommitStatus> Writer::writeApart(const std::vector<Unit>& units) {
   std::vector<CommitStatus> statuses;
   for (const Unit& unit : units) {
     savepoint_.run();
-    if (statuses.emplace_back(write(unit)) != CommitStatus::Ok) undo_.run();
+    if (statuses.emplace_back(write(unit, Route::Tables)) == CommitStatus::Ok) {
+      audit_.flush();
+    } else {
+      undo_.run();
+      audit_.forget();
+    }
     release_.run();
   }
   trimQuarantine();
@@ -153,7 +192,7 @@ void Writer::write(const Erasure& erasure) {
   }
 }
 
-CommitStatus Writer::write(const Unit& unit) {
+CommitStatus Writer::write(const Unit& unit, Route route) {
   for (const std::string& id : unit.removedDeadLetters) {
     removeLetter_.run(id);
     if (database_.changedRows() == 0) return CommitStatus::Conflict;
@@ -163,8 +202,8 @@ CommitStatus Writer::write(const Unit& unit) {
     if (database_.changedRows() == 0) return CommitStatus::Conflict;
   }
   for (const StoredSettings& settings : unit.settings) putSettings_.run(settings.saga, Bytes{settings.body});
-  if (const CommitStatus status = instances_.write(unit.instances); status != CommitStatus::Ok) return status;
-  for (const OutboxRow& row : unit.outbox) outbox_.write(row);
+  if (const CommitStatus status = instances_.write(unit.instances, route); status != CommitStatus::Ok) return status;
+  for (const OutboxRow& row : unit.outbox) outbox_.write(row, route);
   for (const FeedCursor& cursor : unit.cursors) putCursor_.run(cursor.subscriber, cursor.after);
   for (const Note& note : unit.notes) instances_.write(note);
   for (const Erasure& erasure : unit.erasures) write(erasure);
@@ -181,11 +220,11 @@ CommitStatus Writer::write(const Unit& unit) {
 // A few bytes may fit where no real commit would.
 void Writer::checkWritable() {
   if (!isFailing_) return;
-  change([&] {
+  change(Route::Journal, [&] {
     database_.execute("INSERT INTO probe VALUES (zeroblob(262144))");
     return true;
   });
-  change([&] {
+  change(Route::Journal, [&] {
     database_.execute("DELETE FROM probe");
     return true;
   });
@@ -198,6 +237,7 @@ bool Writer::hasUnscrubbed(Instant erasedBy) {
 // Old versions of a row linger in free pages, in the gaps of pages in use, and in the log. `secure_delete` would slow
 // every commit and say nothing of what was written without it, so the file is built afresh.
 void Writer::scrub() {
+  settle();
   database_.execute("PRAGMA temp_store = FILE");
   const auto backToMemory = [](Database* database) {
     sqlite3_exec(database->handle(), "PRAGMA temp_store = MEMORY", nullptr, nullptr, nullptr);

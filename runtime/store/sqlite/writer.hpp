@@ -17,13 +17,16 @@ class Writer {
   explicit Writer(const std::filesystem::path& file);
   Writer(const Writer&) = delete;
   Writer& operator=(const Writer&) = delete;
+  ~Writer();
 
-  [[nodiscard]] const NewAddresses& newAddresses() const { return addresses_.newAddresses(); }
+  [[nodiscard]] Recent recent() const { return {journal_, addresses_.newAddresses()}; }
 
   [[nodiscard]] Opening open();
   [[nodiscard]] std::vector<CommitStatus> commit(const std::vector<Unit>& units);
   [[nodiscard]] DueInstances due(Instant until, std::size_t max);
   [[nodiscard]] std::vector<OutboxRow> claim(const std::string& queue, std::size_t max, std::size_t maxBytes);
+  /// Brings the tables up to date with the journal.
+  void settle();
   /// Moves the log into the database if it has grown long. A failure leaves it for next time.
   void checkpointIfDue(bool mayWaitForReaders);
   /// If the latest write failed, tries another.
@@ -33,17 +36,20 @@ class Writer {
   void scrub();
 
  private:
-  auto change(auto work);
-  [[nodiscard]] std::vector<CommitStatus> writeTogether(const std::vector<Unit>& units);
+  auto change(Route route, auto work);
+  [[nodiscard]] std::vector<CommitStatus> writeTogether(const std::vector<Unit>& units, Route route);
   [[nodiscard]] std::vector<CommitStatus> writeApart(const std::vector<Unit>& units);
-  [[nodiscard]] CommitStatus write(const Unit& unit);
+  [[nodiscard]] CommitStatus write(const Unit& unit, Route route);
   void write(const Erasure& erasure);
   void trimQuarantine();
+  void forgetTransaction();
 
   Database database_;
   Transactions transactions_;
   TallyTables tallies_;
+  Journal journal_;
   AddressIndex addresses_;
+  AuditLog audit_;
   InstanceTables instances_;
   OutboxTable outbox_;
   Statement savepoint_, release_, undo_, putCursor_, addEvent_, eventsOf_, eraseEvent_, eraseLetters_, noteErasure_,

@@ -9,6 +9,7 @@
 
 #include "runtime/core/bytes.hpp"
 #include "runtime/core/id.hpp"
+#include "runtime/core/result.hpp"
 
 // Each stored struct lists its members once, for both directions, in a function beside it:
 //   void members(auto& archive, Is<Timer> auto& timer) { archive(timer.state, timer.due); }
@@ -113,5 +114,7 @@ class Loader {
 
   ByteReader reader_;
 };
+
+void members(auto& archive, Is<Problem> auto& problem) { archive(problem.code, problem.message); }
 
 }  // namespace skald

@@ -30,22 +30,6 @@ std::optional<Status> parseStatus(std::string_view name) {
   return static_cast<Status>(found - statusNames.begin());
 }
 
-const Marker* Markers::find(std::string_view id) const {
-  const auto* found = byId.empty() ? nullptr : byId.find(Value::string(id));
-  return found != nullptr ? found->get() : nullptr;
-}
-
-Marker& Markers::edit(std::string_view id) {
-  Value key = Value::string(id);
-  if (std::shared_ptr<Marker>* known = byId.edit(key)) {
-    if (known->use_count() > 1) *known = std::make_shared<Marker>(**known);
-    return **known;
-  }
-  const auto added = std::make_shared<Marker>();
-  byId.set(std::move(key), added);
-  return *added;
-}
-
 Status Instance::status() const {
   if (run == 0) return Status::Absent;
   if (paused) return Status::Paused;

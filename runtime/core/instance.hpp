@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "runtime/core/call.hpp"
+#include "runtime/core/markers.hpp"
 #include "runtime/core/result.hpp"
 #include "runtime/core/shared_map.hpp"
 
@@ -84,38 +85,6 @@ struct Request {
   bool repeatsStart = false;  // shares the answer of the command that started the run
 };
 
-/// How a command ended for its caller: a reply, an error, or with neither an acknowledgement.
-struct Response {
-  std::string type;
-  std::string data;
-  std::optional<std::string> error;
-};
-
-/// What became of a message, kept so that a repeat of its id gets the same answer.
-struct Marker {
-  Outcome outcome = Outcome::Applied;
-  std::string state;
-  Status status = Status::Absent;
-  std::uint64_t revision = 0;
-  std::uint32_t run = 0;
-  bool undone = false;  // its undo has come, so it must not take effect again
-  std::optional<Problem> error;
-  std::optional<Response> response;
-  std::vector<std::string> holders;  // in a waiting room: the keys of the instances that it went on to
-};
-
-/// An instance's markers by message id. Ids fall anywhere in the map, so each step copies another part of it: that is
-/// why an entry is no more than two pointers.
-struct Markers {
-  SharedMap<Value, std::shared_ptr<Marker>> byId;
-
-  [[nodiscard]] const Marker* find(std::string_view id) const;
-  [[nodiscard]] bool contains(std::string_view id) const { return find(id) != nullptr; }
-  /// Creates the marker if there is none.
-  Marker& edit(std::string_view id);
-  [[nodiscard]] std::size_t size() const { return byId.size(); }
-};
-
 /// A message kept for later, or with no message the fault of `call`.
 struct Deferred {
   MessagePointer message;
@@ -123,6 +92,21 @@ struct Deferred {
   Value payload;
   Number call = 0;  // the call that it answers
   Instant expiresAt = never;
+};
+
+/// What one state knows of the deferred messages, by their positions. `step/sieve.hpp` keeps it.
+struct Sieve {
+  /// Those that a guard keeps waiting, by their side of its comparison.
+  struct Watch {
+    FunctionId guard;
+    Value sample;     // any message that it can be run on
+    Value threshold;  // the data's side, when it was last looked at
+    SharedMap<std::pair<Value, std::uint64_t>, std::monostate> asleep;
+  };
+
+  std::uint64_t seenBelow = 0;  // those before this one need no offer, unless they are awake
+  SharedMap<std::uint64_t, std::monostate> awake;
+  std::vector<Watch> watches;
 };
 
 struct Tally {
@@ -201,8 +185,7 @@ struct Instance {
 
   // These follow from the rest, and are not stored.
   SharedMap<Alarm, std::monostate> alarms;
-  StateId quietState;            // while it is in this state,
-  std::uint64_t quietBelow = 0;  // the deferred messages before this one stay deferred whatever the data
+  SharedMap<StateId, Sieve> sieves;
 
   [[nodiscard]] Status status() const;
   /// Whether it takes no messages and fires no timers for now.

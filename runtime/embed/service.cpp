@@ -126,12 +126,13 @@ void Service::handIn(const MessagePointer& command, JsonMessage reply, std::opti
                  .replyTo = command->id,
                  .error = std::move(error),
                  .attempt = failed ? command->attempt : 0};
-  ground_->engine().submit(std::move(answer), {}, [this, command, failed](const Result<Receipt>& receipt) {
+  auto taken = [this, command, failed](const Result<Receipt>& receipt) {
     if (!receipt && !failed && receipt.problem().code != "store_unavailable") {
       return handIn(command, {}, CallError{"the handler's reply was refused: " + receipt.problem().message, false});
     }
     held_.erase(held_.find(command.get()));
-  });
+  };
+  ground_->engine().handIn(std::move(answer), {}, std::move(taken), Misfit::Refuse);
 }
 
 void Service::keepLeasesAlive() {

@@ -17,8 +17,9 @@ constexpr std::size_t largeRowBytes = std::size_t{256} << 10U;
 constexpr Duration largeRowGrace = std::chrono::seconds{30};
 
 std::size_t bytesOf(const Instance& instance) {
+  constexpr std::size_t usualMarkerBytes = 192;
   std::size_t bytes = 2 * sizeof(Row) + instance.calls.size() * 2 * sizeof(CallRecord) +
-                      instance.markers.size() * (sizeof(Marker) + 96) +
+                      instance.markers.size() * usualMarkerBytes +
                       instance.deferred.size() * (sizeof(Deferred) + sizeof(Message)) + 2 * instance.deferredBytes;
   for (const Value& value : instance.data) bytes += value.weight();
   return bytes;

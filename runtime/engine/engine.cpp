@@ -89,7 +89,21 @@ class Engine::Parts {
     pipeline.add(makeCallJob(std::move(submission), message.replyTo, answerOf));
   }
 
-  void takeAnswer(Submission submission, CallInput input = answerOf) {
+  void admit(Message message, Wait wait, Callback<Receipt> done, Misfit misfit, bool mayPass) {
+    if (auto flaw = flawIn(message)) return link.answerLater(std::move(done), std::move(*flaw));
+    const bool isAnswer = !message.replyTo.empty();
+    if (!message.tracestate.empty()) message.tracestate = std::string{usableTraceState(message.tracestate)};
+    const bool hasOwnId = !message.id.empty();
+    if (!hasOwnId) message.id = isAnswer ? message.replyTo : workspace.newId();
+    const Instant waitUntil = wait.what == Wait::For::Nothing ? Instant{} : link.now() + wait.timeout;
+    Submission submission{std::make_shared<Message>(std::move(message)), std::move(done), wait.what, waitUntil,
+                          hasOwnId};
+    submission.misfit = misfit;
+    if (isAnswer) return takeAnswer(std::move(submission), answerOf, mayPass);
+    enqueue(std::move(submission));
+  }
+
+  void takeAnswer(Submission submission, CallInput input, bool mayPass) {
     Message& answer = *submission.message;
     if (const auto call = senderOf(answer.replyTo)) {
       if (answer.error && answer.attempt == 0 && link.options.failuresNeedLease) {
@@ -102,7 +116,8 @@ class Engine::Parts {
         done(std::move(receipt));
       };
     }
-    pipeline.add(makeCallJob(std::move(submission), answer.replyTo, input));
+    auto job = makeCallJob(std::move(submission), answer.replyTo, input);
+    mayPass ? pipeline.addAhead(std::move(job)) : pipeline.add(std::move(job));
   }
 
   Gate& gateOf(const std::string& service) {
@@ -257,17 +272,11 @@ std::optional<Problem> Engine::overload() const {
 }
 
 void Engine::admit(Message message, Wait wait, Callback<Receipt> done, Misfit misfit) {
-  StoreLink& link = parts_->link;
-  if (auto flaw = flawIn(message)) return link.answerLater(std::move(done), std::move(*flaw));
-  const bool isAnswer = !message.replyTo.empty();
-  if (!message.tracestate.empty()) message.tracestate = std::string{usableTraceState(message.tracestate)};
-  const bool hasOwnId = !message.id.empty();
-  if (!hasOwnId) message.id = isAnswer ? message.replyTo : parts_->workspace.newId();
-  const Instant waitUntil = wait.what == Wait::For::Nothing ? Instant{} : link.now() + wait.timeout;
-  Submission submission{std::make_shared<Message>(std::move(message)), std::move(done), wait.what, waitUntil, hasOwnId};
-  submission.misfit = misfit;
-  if (isAnswer) return parts_->takeAnswer(std::move(submission));
-  parts_->enqueue(std::move(submission));
+  parts_->admit(std::move(message), wait, std::move(done), misfit, false);
+}
+
+void Engine::handIn(Message answer, Wait wait, Callback<Receipt> done, Misfit misfit) {
+  parts_->admit(std::move(answer), wait, std::move(done), misfit, true);
 }
 
 Result<Address> Engine::resolve(const Address& address) const {
@@ -341,7 +350,7 @@ bool Engine::extend(const std::string& callId, Duration lease, const Authority* 
 void Engine::accept(const Message& command, Callback<Receipt> done) {
   auto message =
       std::make_shared<Message>(Message{.id = command.id, .replyTo = command.id, .attempt = command.attempt});
-  parts_->takeAnswer({.message = std::move(message), .done = std::move(done)}, acceptanceOf);
+  parts_->takeAnswer({.message = std::move(message), .done = std::move(done)}, acceptanceOf, true);
 }
 
 void Engine::limit(const std::string& service, const ServiceLimits& limits) {

@@ -130,6 +130,8 @@ class Engine {
   /// message.
   [[nodiscard]] std::optional<Problem> overload() const;
   void admit(Message message, Wait wait, Callback<Receipt> done, Misfit misfit);
+  /// Takes an answer whose order matters only among those that are handed in, so that it need not wait out a backlog.
+  void handIn(Message answer, Wait wait, Callback<Receipt> done, Misfit misfit);
   /// In these, the key may be in any spelling that `parseKey` takes.
   void repair(const Address& address, Repair repair, Callback<Receipt> done);
   void inspect(const Address& address, Callback<InstanceView> done);

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
+#include <tuple>
 
 #include "runtime/core/failure.hpp"
 #include "runtime/engine/instance_layout.hpp"
@@ -30,8 +32,39 @@ std::string bytesOf(const auto&... items) {
   return bytes;
 }
 
+// Numbers are spelled so that their bytes sort as they do, which makes a store add new entries at the end.
+std::string partKey(std::uint32_t section, std::uint64_t number) {
+  const auto length = static_cast<unsigned>(std::bit_width(number) + 7) / 8;
+  std::string key = bytesOf(section, length + 1);
+  for (unsigned left = length; left > 0; --left) key += static_cast<char>(number >> (8 * (left - 1)));
+  return key;
+}
+
+std::string partKey(std::uint32_t section, const Value& key) {
+  if (key.kind() == Kind::Int) return partKey(section, static_cast<std::uint64_t>(key.asInt()));
+  return bytesOf(section, 0U, key);
+}
+
+template <class Key>
+Key keyOfPart(std::string_view bytes) {
+  ByteReader reader{bytes};
+  std::ignore = reader.number();
+  const std::uint64_t form = reader.numberUpTo(std::min(bytes.size(), sizeof(std::uint64_t) + 1));
+  std::uint64_t number = 0;
+  for (const char byte : bytes.substr(bytes.size() + 1 - std::max<std::uint64_t>(form, 1))) {
+    number = number << 8U | static_cast<unsigned char>(byte);
+  }
+  if constexpr (std::is_same_v<Key, Value>) {
+    return form == 0 ? reader.value() : Value::integer(static_cast<std::int64_t>(number));
+  } else {
+    return static_cast<Key>(number);
+  }
+}
+
 bool sameBytes(const Value& left, const Value& right) { return left.identicalTo(right); }
-bool sameBytes(const std::shared_ptr<Marker>& left, const std::shared_ptr<Marker>& right) { return left == right; }
+bool sameBytes(const std::shared_ptr<const std::string>& left, const std::shared_ptr<const std::string>& right) {
+  return left == right;
+}
 bool sameBytes(const auto& left, const auto& right) { return bytesOf(left) == bytesOf(right); }
 
 template <class Key, class Mapped>
@@ -47,14 +80,14 @@ void diffParts(std::uint32_t section, const SharedMap<Key, Mapped>* stored, cons
       const bool oneSpelling = key.kind() == Kind::Int || key.kind() == Kind::String;
       const Value* storedKey = was != nullptr && is != nullptr && !oneSpelling ? &before.firstFrom(key)->key : &key;
       if (!storedKey->identicalTo(key)) {
-        parts.push_back({bytesOf(section, *storedKey)});
+        parts.push_back({partKey(section, *storedKey)});
         was = nullptr;
       }
     }
     if (is == nullptr) {
-      parts.push_back({bytesOf(section, key)});
+      parts.push_back({partKey(section, key)});
     } else if (was == nullptr || !sameBytes(*was, *is)) {
-      parts.push_back({bytesOf(section, key), bytesOf(*is)});
+      parts.push_back({partKey(section, key), bytesOf(*is)});
     }
   });
 }
@@ -73,34 +106,36 @@ const Value::Entries* entriesOf(const Instance* instance, std::size_t slot) {
 }
 
 template <class Key, class Mapped>
-void loadEntry(Loader& keySource, Loader& valueSource, SharedMap<Key, Mapped>& map) {
-  Key key{};
-  Mapped value;
-  keySource(key);
-  valueSource(value);
-  map.set(std::move(key), std::move(value));
-}
-
-void loadSection(Loader& body, auto& map) {
+void loadSection(Loader& body, SharedMap<Key, Mapped>& map) {
   std::size_t count = 0;
-  for (body(count); count > 0; --count) loadEntry(body, body, map);
+  for (body(count); count > 0; --count) {
+    Key key{};
+    Mapped value;
+    body(key, value);
+    map.set(std::move(key), std::move(value));
+  }
 }
 
-void loadParts(const std::vector<Part>& parts, Instance& instance) {
+template <class Key, class Mapped>
+void loadPart(const Part& part, SharedMap<Key, Mapped>& map) {
+  Mapped value;
+  Loader{*part.body}(value);
+  map.set(keyOfPart<Key>(part.key), std::move(value));
+}
+
+void loadParts(const std::vector<Part>& parts, Instance& instance, Markers::Log& markers) {
   std::vector<Value::Entries> collections(instance.data.size());
   for (const Part& part : parts) {
-    Loader key{part.key};
-    Loader value{*part.body};
     std::uint32_t section = 0;
-    key(section);
+    Loader{part.key}(section);
     if (section == callsSection) {
-      loadEntry(key, value, instance.calls);
+      loadPart(part, instance.calls);
     } else if (section == markersSection) {
-      loadEntry(key, value, instance.markers.byId);
+      loadPart(part, markers);
     } else if (section == deferredSection) {
-      loadEntry(key, value, instance.deferred);
+      loadPart(part, instance.deferred);
     } else if (section - firstSlotSection < collections.size()) {
-      loadEntry(key, value, collections[section - firstSlotSection]);
+      loadPart(part, collections[section - firstSlotSection]);
     } else {
       throw CorruptBytes{"a part belongs to no field"};
     }
@@ -141,7 +176,7 @@ bool hasBegun(const InstanceRow& row, TraceId trace) {
 }
 
 bool hasParts(const Instance& instance) {
-  return spills(instance.calls) || spills(instance.markers.byId) || spills(instance.deferred) ||
+  return spills(instance.calls) || spills(instance.markers.log()) || spills(instance.deferred) ||
          std::ranges::any_of(instance.data, [](const Value& value) { return spills(value); });
 }
 
@@ -162,7 +197,8 @@ std::string encodeInstance(const Instance& instance, const Instance* stored, std
     diffParts(firstSlotSection + slot, entriesOf(stored, slot), entriesOf(&instance, slot), parts);
   }
   saveSection(body, callsSection, instance.calls, stored != nullptr ? &stored->calls : nullptr, parts);
-  saveSection(body, markersSection, instance.markers.byId, stored != nullptr ? &stored->markers.byId : nullptr, parts);
+  saveSection(body, markersSection, instance.markers.log(), stored != nullptr ? &stored->markers.log() : nullptr,
+              parts);
   saveSection(body, deferredSection, instance.deferred, stored != nullptr ? &stored->deferred : nullptr, parts);
   return bytes;
 }
@@ -182,10 +218,12 @@ Result<Instance> decodeInstance(const StoredInstance& stored, const Versions& ve
     Loader body{row.body};
     body(instance, instance.data);
     loadSection(body, instance.calls);
-    loadSection(body, instance.markers.byId);
+    Markers::Log markers;
+    loadSection(body, markers);
     loadSection(body, instance.deferred);
     if (!body.atEnd()) return unreadable("its body has bytes left over");
-    loadParts(stored.parts, instance);
+    loadParts(stored.parts, instance, markers);
+    instance.markers = Markers{std::move(markers)};
   } catch (const CorruptBytes& corruption) {
     return unreadable(corruption.what());
   } catch (const Failure& failure) {

@@ -7,7 +7,6 @@
 
 namespace skald {
 
-void members(auto& archive, Is<Problem> auto& problem) { archive(problem.code, problem.message); }
 void members(auto& archive, Is<Lane> auto& lane) {
   archive(lane.site, lane.version, lane.busy, lane.waiting, lane.cursor);
 }
@@ -15,7 +14,6 @@ void members(auto& archive, Is<Generation> auto& generation) { archive(generatio
 void members(auto& archive, Is<JoinPart> auto& part) { archive(part.item, part.position, part.payload); }
 void members(auto& archive, Is<OwedMigration> auto& owed) { archive(owed.to, owed.actor); }
 void members(auto& archive, Is<Tally> auto& tally) { archive(tally.command, tally.succeeded, tally.undone); }
-void members(auto& archive, Is<Response> auto& response) { archive(response.type, response.data, response.error); }
 
 void members(auto& archive, Is<ActiveState> auto& frame) {
   archive(frame.state, frame.firstCall, frame.calls, frame.settled, frame.succeeded, frame.concluded, frame.lanes,
@@ -39,14 +37,11 @@ void members(auto& archive, Is<Request> auto& request) {
   archive(request.command, request.id, request.fromSaga, request.repeatsStart);
 }
 
-void members(auto& archive, Is<Marker> auto& marker) {
-  archive(marker.outcome, marker.state, marker.status, marker.revision, marker.run, marker.undone, marker.error,
-          marker.response, marker.holders);
-}
-
-inline void members(Saver& archive, const std::shared_ptr<Marker>& marker) { archive(std::as_const(*marker)); }
-inline void members(Loader& archive, std::shared_ptr<Marker>& marker) {
-  archive(*(marker = std::make_shared<Marker>()));
+inline void members(Saver& archive, const std::shared_ptr<const std::string>& bytes) { archive(*bytes); }
+inline void members(Loader& archive, std::shared_ptr<const std::string>& bytes) {
+  auto loaded = std::make_shared<std::string>();
+  archive(*loaded);
+  bytes = std::move(loaded);
 }
 
 inline void members(Saver& archive, const Deferred& entry) {

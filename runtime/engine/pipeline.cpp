@@ -31,6 +31,16 @@ void Pipeline::add(std::unique_ptr<Job> job) {
   workspace_.link.requestRun();
 }
 
+void Pipeline::addAhead(std::unique_ptr<Job> job) {
+  constexpr std::size_t jobsNeverPassed = 1024;
+  const std::size_t position = std::min(queue_.size(), std::max(jobsNeverPassed, aheadBelow_ + 1));
+  aheadBelow_ = position + 1;
+  prefetchFrom_ = std::min(prefetchFrom_, position);
+  queuedBytes_ += job->weight();
+  queue_.insert(queue_.begin() + static_cast<std::ptrdiff_t>(position), {std::move(job)});
+  workspace_.link.requestRun();
+}
+
 void Pipeline::restartQueued() {
   for (Queued& queued : queue_) {
     queued.job->restart();
@@ -64,6 +74,7 @@ void Pipeline::executeReady() {
     workspace_.batch.finish(std::move(queue_.front().job));
     queue_.pop_front();
     if (prefetchFrom_ > 0) --prefetchFrom_;
+    if (aheadBelow_ > 0) --aheadBelow_;
   }
 }
 
@@ -157,6 +168,7 @@ void Pipeline::retry(SealedBatch failed, const std::vector<CommitStatus>& status
   for (auto& [group, job] : open.jobs) again.push_back({std::move(job)});
   for (const Queued& queued : again) queuedBytes_ += queued.job->weight();
   queue_.insert(queue_.begin(), std::make_move_iterator(again.begin()), std::make_move_iterator(again.end()));
+  aheadBelow_ += again.size();
   restartQueued();
   behindBarrier_ = false;
 
@@ -176,6 +188,7 @@ void Pipeline::failEverything(const Problem& cause) {
   SealedBatch open = workspace_.batch.abandon();
   std::deque<Queued> queued = std::exchange(queue_, {});
   queuedBytes_ = 0;
+  aheadBelow_ = 0;
   prefetchFrom_ = 0;
   behindBarrier_ = false;
   workspace_.cache.forgetAll();

@@ -18,6 +18,8 @@ class Pipeline {
       : workspace_{workspace}, outbox_{outbox}, alarmClock_{alarmClock} {}
 
   void add(std::unique_ptr<Job> job);
+  /// For work that finishes what is under way. It passes all but the first few of a backlog, in turn with the rest.
+  void addAhead(std::unique_ptr<Job> job);
   /// Makes queued jobs look at the catalog and the cache afresh.
   void restartQueued();
   void run();
@@ -45,6 +47,7 @@ class Pipeline {
   std::deque<Queued> queue_;
   std::size_t queuedBytes_ = 0;
   std::size_t prefetchFrom_ = 0;
+  std::size_t aheadBelow_ = 0;  // no job from here on was added ahead
   std::optional<SealedBatch> committing_;
   bool behindBarrier_ = false;
 };

@@ -20,6 +20,29 @@ TEST_CASE("messages that share a batch take effect in order, and write their ins
   CHECK(row.stamp == 1);
 }
 
+TEST_CASE("results that are handed in pass a backlog of messages, and keep their own order") {
+  constexpr int backlog = 20'000;
+  const Harness harness{bookingSaga};
+  harness.send("Requested", R"({"id":"a"})");
+  const MessagePointer call = harness.takeWork().at(0);
+  int taken = 0;
+  for (int queued = 0; queued < backlog; ++queued) {
+    harness->engine().submit({.type = "Unknown", .id = "filler"}, {}, [&](const Result<Receipt>&) { ++taken; });
+  }
+  std::vector<Outcome> outcomes;
+  for (int repeat = 0; repeat < 2; ++repeat) {
+    const auto note = [&](const Result<Receipt>& receipt) {
+      CHECK(taken < backlog / 10);
+      outcomes.push_back(receipt.value().outcome);
+    };
+    harness->engine().handIn({.type = "Booked", .data = R"({"room":1})", .replyTo = call->id}, {}, note,
+                             Misfit::Refuse);
+  }
+  harness.settle();
+  CHECK(outcomes == std::vector{Outcome::Applied, Outcome::Duplicate});
+  CHECK(taken == backlog);
+}
+
 TEST_CASE("a full queue refuses messages and records nothing of them, but takes answers") {
   const Harness harness{bookingSaga};
   harness.send("Requested", R"({"id":"a"})");

@@ -115,8 +115,8 @@ void TestRun::catchUp() {
 void TestRun::collectReplies() {
   std::erase_if(openRequests_, [&](const OpenRequest& request) {
     const Result<InstanceView> view = simulation_.inspect(request.address);
-    const Marker* marker = view ? view->instance.markers.find(request.id) : nullptr;
-    if (marker == nullptr || !marker->response) return false;
+    const std::optional<Marker> marker = view ? view->instance.markers.find(request.id) : std::nullopt;
+    if (!marker || !marker->response) return false;
     Message reply{.type = marker->response->type, .data = marker->response->data, .replyTo = request.id};
     if (marker->response->error) reply.error = CallError{*marker->response->error};
     const auto shared = std::make_shared<const Message>(std::move(reply));

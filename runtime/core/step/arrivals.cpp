@@ -39,8 +39,8 @@ class Offer {
       turn_.reason = *why;
       return {Outcome::Ignored};
     }
-    if (const Marker* call = message_.undoes.empty() ? nullptr : turn_.instance.markers.find(message_.undoes);
-        call != nullptr && call->run != turn_.instance.run) {
+    if (const auto call = message_.undoes.empty() ? std::nullopt : turn_.instance.markers.find(message_.undoes);
+        call && call->run != turn_.instance.run) {
       return rejected({"run_ended", "the call that this undoes belongs to an earlier run of the key"});
     }
     if (turn_.instance.run == 0) return toMissingInstance();
@@ -161,8 +161,8 @@ class Offer {
 /// True if the message has been here before and is answered from its marker.
 bool answerRepeat(Turn& turn, const Arrival& arrival) {
   const Message& message = *arrival.message;
-  const Marker* marker = turn.instance.markers.find(message.id);
-  if (marker == nullptr) return false;
+  const std::optional<Marker> marker = turn.instance.markers.find(message.id);
+  if (!marker) return false;
   // A saga delivers a command again only when the dead letter of its call is replayed.
   const bool replayed = arrival.replayed || (!message.saga.empty() && message.attempt > 1);
   const bool wasHeld = arrival.heldUntil != never;
@@ -175,7 +175,7 @@ bool answerRepeat(Turn& turn, const Arrival& arrival) {
     if (!message.saga.empty()) respond(turn, message, {.error = barredCall().message});
     return true;
   }
-  turn.decision.earlier = *marker;
+  turn.decision.earlier = marker;
   if (marker->response && !message.saga.empty()) respond(turn, message, *marker->response);
   return true;
 }
@@ -212,7 +212,7 @@ void conclude(Turn& turn, const Verdict& verdict) {
   if (verdict.outcome == Outcome::Rejected || verdict.outcome == Outcome::Ignored) answerUntakenCommand(turn, verdict);
   if (verdict.outcome == Outcome::Applied && !message.undoes.empty() &&
       turn.instance.markers.contains(message.undoes)) {
-    editMarker(turn, message.undoes).undone = true;
+    editMarker(turn, message.undoes, [](Marker& marker) { marker.undone = true; });
   }
   remember(turn, message.id, verdict.outcome, verdict.error);
 }
@@ -227,7 +227,9 @@ void receive(Turn& turn, const Arrival& arrival) {
     return turn.refuse({"forbidden", fmt::format("{} answers no open call, and the token may not send it otherwise",
                                                  arrival.message->type)});
   }
-  if (turn.instance.markers.contains(arrival.message->id)) editMarker(turn, arrival.message->id).response.reset();
+  if (turn.instance.markers.contains(arrival.message->id)) {
+    editMarker(turn, arrival.message->id, [](Marker& marker) { marker.response.reset(); });
+  }
 
   Offer offer{turn, arrival, arrival.heldUntil != never};
   const Verdict verdict = offer.decide();

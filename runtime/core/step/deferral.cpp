@@ -5,6 +5,7 @@
 #include "runtime/core/step/ancestry.hpp"
 #include "runtime/core/step/answers.hpp"
 #include "runtime/core/step/arrivals.hpp"
+#include "runtime/core/step/sieve.hpp"
 
 namespace skald::stepping {
 namespace {
@@ -35,21 +36,15 @@ void dropDeferredMessage(Turn& turn, const std::string& id) {
 
 void offerDeferred(Turn& turn) {
   Instance& instance = turn.instance;
-  const auto firstWorthOffering = [&] {
-    if (instance.quietState != instance.state) instance.quietBelow = 0;
-    instance.quietState = instance.state;
-    return instance.quietBelow;
-  };
-  std::uint64_t from = firstWorthOffering();
-  bool quietSoFar = true;
-  while (instance.run != 0 && !instance.isBusy()) {
-    const auto* next = instance.deferred.firstFrom(from);
-    if (next == nullptr) return;
-    const std::uint64_t position = next->key;
-    const bool wasDecoded = next->value.type.has_value();
-    Deferred entry = next->value;
+  for (std::uint64_t from = 0; instance.run != 0 && !instance.isBusy();) {
+    if (from == 0) updateSieve(turn);
+    const std::optional<std::uint64_t> next = nextWorthOffering(instance, from);
+    if (!next) return;
+    const std::uint64_t position = *next;
+    Deferred entry = *instance.deferred.find(position);
+    const bool wasDecoded = entry.type.has_value();
     const Verdict verdict = offerAgain(turn, entry);
-    from = position + 1;
+    from = verdict.outcome == Outcome::Applied ? 0 : position + 1;
 
     if (verdict.outcome != Outcome::Deferred) {
       instance.dropDeferred(position);
@@ -60,13 +55,7 @@ void offerDeferred(Turn& turn) {
       instance.keepDeferred(position, std::move(entry));
       turn.decision.changed = true;
     }
-    if (verdict.outcome == Outcome::Applied) {
-      from = firstWorthOffering();
-      quietSoFar = true;
-    } else if (verdict.outcome == Outcome::Deferred) {
-      quietSoFar = quietSoFar && !verdict.conditional;
-      if (quietSoFar) instance.quietBelow = from;
-    }
+    if (verdict.outcome == Outcome::Deferred) noteDeferredAgain(turn, position, verdict.conditional);
   }
 }
 

@@ -25,13 +25,13 @@ void stripCalls(Instance& instance) {
 
 void stripMarkers(Markers& markers) {
   const Markers before = markers;
-  for (const auto& [id, known] : before.byId) {
-    const bool hasReply = known->response && (!known->response->type.empty() || known->response->error);
-    const bool hasError = known->error && known->error != barredCall();
-    if (!hasReply && !hasError) continue;
-    Marker& marker = markers.edit(id.asText());
+  for (const auto& entry : before.log()) {
+    Marker marker = Markers::markerIn(entry);
+    const bool hasReply = marker.response && (!marker.response->type.empty() || marker.response->error);
+    const bool hasError = marker.error && marker.error != barredCall();
     if (hasReply) marker.response = Response{.error = "the reply has been erased"};
     if (hasError) marker.error->message = "the details have been erased";
+    if (hasReply || hasError) markers.set(Markers::idIn(entry), marker);
   }
 }
 
@@ -63,6 +63,7 @@ void eraseData(Turn& turn) {
   instance.timers.clear();
   instance.deferred = {};
   instance.deferredBytes = 0;
+  instance.sieves = {};
   stripCalls(instance);
   stripMarkers(instance.markers);
   instance.restoreAlarms();

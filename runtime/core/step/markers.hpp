@@ -5,7 +5,10 @@
 namespace skald::stepping {
 
 /// Creates the marker if there is none.
-Marker& editMarker(Turn& turn, const std::string& id);
+void editMarker(Turn& turn, const std::string& id, const auto& change) {
+  turn.decision.changed = true;
+  turn.instance.markers.edit(id, change);
+}
 
 /// Notes a message's outcome and where it left the instance, for a repeat of its id.
 void remember(Turn& turn, const std::string& id, Outcome outcome, const std::optional<Problem>& error);

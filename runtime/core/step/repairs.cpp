@@ -116,7 +116,7 @@ void terminate(Turn& turn) {
   meetDeadlines(turn, rootState);
   for (; !instance.active.empty(); instance.active.pop_back()) abandonCalls(turn, instance.active.back());
   instance.timers.clear();
-  instance.quietBelow = 0;
+  instance.sieves = {};
   closeRequests(turn);
 }
 

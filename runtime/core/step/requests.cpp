@@ -12,7 +12,7 @@ namespace skald::stepping {
 namespace {
 
 void respondTo(Turn& turn, const std::string& id, bool fromSaga, Response response) {
-  editMarker(turn, id).response = response;
+  editMarker(turn, id, [&](Marker& marker) { marker.response = response; });
   turn.emit(effect::Respond{id, std::move(response), fromSaga ? turn.takeNumber() : 0});
 }
 
@@ -47,8 +47,8 @@ void openRequest(Turn& turn, MessageId command, const Message& message) {
 
 void shareStartResponse(Turn& turn, MessageId command, const Message& message) {
   if (turn.program->messages[command].kind != MessageKind::Command) return;
-  const Marker* start = turn.instance.markers.find(turn.instance.startId);
-  if (start != nullptr && start->response) return respond(turn, message, *start->response);
+  const std::optional<Marker> start = turn.instance.markers.find(turn.instance.startId);
+  if (start && start->response) return respond(turn, message, *start->response);
   turn.instance.requests.push_back({command, message.id, !message.saga.empty(), true});
 }
 
@@ -94,15 +94,15 @@ std::optional<std::string_view> barUndoneCall(Turn& turn, const Message& message
   if (message.undoes.empty()) return std::nullopt;
   // A saga may well be asked to reverse what some other service did.
   if (!message.undoesType.empty() && !takesCommand(*turn.program, message.undoesType)) return std::nullopt;
-  const Marker* call = turn.instance.markers.find(message.undoes);
-  if (call != nullptr && call->undone) return "its call is already undone";
-  if (call != nullptr && (call->outcome == Outcome::Applied || call->outcome == Outcome::Duplicate))
-    return std::nullopt;
-  if (call != nullptr && call->outcome == Outcome::Deferred) dropDeferredMessage(turn, message.undoes);
-  Marker& bar = editMarker(turn, message.undoes);
-  bar.outcome = Outcome::Rejected;
-  bar.error = barredCall();
-  bar.undone = true;
+  const std::optional<Marker> call = turn.instance.markers.find(message.undoes);
+  if (call && call->undone) return "its call is already undone";
+  if (call && (call->outcome == Outcome::Applied || call->outcome == Outcome::Duplicate)) return std::nullopt;
+  if (call && call->outcome == Outcome::Deferred) dropDeferredMessage(turn, message.undoes);
+  editMarker(turn, message.undoes, [](Marker& bar) {
+    bar.outcome = Outcome::Rejected;
+    bar.error = barredCall();
+    bar.undone = true;
+  });
   return "its call never took effect";
 }
 

@@ -54,7 +54,7 @@ void resetForRun(Turn& turn, const Program& version, const Reading& reading) {
   instance.deadlines.clear();
   instance.tallies.clear();
   instance.firstOfRun = instance.nextNumber;
-  instance.quietBelow = 0;
+  instance.sieves = {};
 }
 
 std::optional<Move> runStart(Turn& turn, const Reading& reading) {

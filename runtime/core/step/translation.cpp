@@ -190,7 +190,7 @@ class Translator {
       next = entry->key + 1;
       if (entry->value.call == 0) decodeAgain(*instance_.deferred.edit(next - 1));
     }
-    instance_.quietBelow = 0;
+    instance_.sieves = {};
   }
 
   void decodeAgain(Deferred& entry) const {

@@ -193,10 +193,10 @@ class MessageJob final : public Job {
 
   /// A repeat goes where it went before, whoever holds the value now.
   void chooseTargets(Leg& leg) const {
-    const Marker* marker = leg.row->instance.markers.find(submission_.message->id);
+    const std::optional<Marker> marker = leg.row->instance.markers.find(submission_.message->id);
     if (!submission_.only.key.empty()) {
       leg.targets = std::vector{submission_.only.key};
-    } else if (marker != nullptr && !(marker->outcome == Outcome::Rejected && submission_.isReplay())) {
+    } else if (marker && !(marker->outcome == Outcome::Rejected && submission_.isReplay())) {
       leg.targets = marker->holders;
     } else {
       leg.targets = leg.holders->keys();
@@ -208,7 +208,7 @@ class MessageJob final : public Job {
     workspace.batch.use(leg.row);
     if (!leg.byLookup || !submission_.hasOwnId || leg.row->damage) return;
     leg.targets->resize(std::min(leg.targets->size(), holdersRemembered));
-    leg.row->instance.markers.edit(submission_.message->id) = {.holders = std::move(*leg.targets)};
+    leg.row->instance.markers.set(submission_.message->id, {.holders = std::move(*leg.targets)});
     leg.row->changed = true;
   }
 
@@ -230,7 +230,7 @@ class MessageJob final : public Job {
       receipt.error = std::move(decision.error);
       receipt.earlier = decision.earlier ? std::optional{decision.earlier->outcome} : std::nullopt;
     }
-    if (const Marker* marker = isCommand_ ? row.instance.markers.find(receipt.id) : nullptr)
+    if (const auto marker = isCommand_ ? row.instance.markers.find(receipt.id) : std::nullopt)
       receipt.response = marker->response;
 
     InstanceOutcome outcome = outcomeAt(row, decision.outcome);

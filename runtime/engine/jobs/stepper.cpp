@@ -119,7 +119,7 @@ bool Stepper::releaseHeld(Workspace& workspace) {
     if (!decision) return false;
     if (decision->refused) bury(workspace, release.taker->address, *held.message, *decision->error);
     room.dropDeferred(position);
-    room.markers.edit(held.message->id).holders = {release.taker->address.key};
+    room.markers.edit(held.message->id, [&](Marker& marker) { marker.holders = {release.taker->address.key}; });
     release.room->changed = true;
   }
   return true;

@@ -23,6 +23,8 @@ class Submission {
     EngineHost& host = routed.host;
     const auto self = std::make_shared<Submission>(host, items.size(), std::move(done));
     const std::optional<Problem> overload = host.engine().overload();
+    const auto isAnswer = [](const Incoming& item) { return item.problem || !item.message.replyTo.empty(); };
+    const auto take = std::ranges::all_of(items, isAnswer) ? &Engine::handIn : &Engine::admit;
     for (std::size_t index = 0; index < items.size(); ++index) {
       Message& message = items[index].message;
       self->receipts_[index].id = message.id.empty() ? message.replyTo : message.id;
@@ -33,7 +35,7 @@ class Submission {
         self->note(index, std::move(*items[index].problem));
         continue;
       }
-      host.engine().admit(
+      (host.engine().*take)(
           std::move(message), wait, [self, index](Result<Receipt> result) { self->note(index, std::move(result)); },
           Misfit::Quarantine);
     }

@@ -103,5 +103,15 @@ def deferred(session: Session) -> None:
             expect(field(server, "Sequencer", "next") == count, "some were not taken")
         return cost
 
+    def one_by_one(count: int) -> Cost:
+        with session.server(GROWTH) as server:
+            server.client.send([event("Queued", "a")])
+            with server.measuring() as cost:
+                server.pour((event("Queued", "a") for _ in range(count - 1)), "deferred")
+                server.pour(event("Served", "a") for _ in range(count))
+            expect(field(server, "Counter", "served") == count, "some were not taken")
+        return cost
+
     session.growth("{} deferred, then taken", 100_000, for_a_state, steps=3, bound=True)
-    session.growth("{} in reverse order", 10_000, in_reverse, bound=True)
+    session.growth("{} taken one by one", 100_000, one_by_one, steps=3, bound=True)
+    session.growth("{} in reverse order", 100_000, in_reverse, steps=3, bound=True)

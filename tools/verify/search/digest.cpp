@@ -208,8 +208,8 @@ class Digester {
 
   void addRequests(const Facts& facts, const Instance& instance) {
     for (const Request& request : instance.requests) add(request.command.index, request.fromSaga, request.repeatsStart);
-    const Marker* start = instance.markers.find(instance.startId);
-    if (start == nullptr) return;
+    const std::optional<Marker> start = instance.markers.find(instance.startId);
+    if (!start) return;
     add(instance.startDigest, start->undone, start->response.has_value());
     if (start->response) addResponse(facts, *start->response);
     if (world_.watch.remembersNothing()) return;
@@ -250,8 +250,8 @@ class Digester {
     if (heldCall_ == Sender{instance.serial, number}) return true;
     const std::string id = instance.idOf(number).text();
     return std::ranges::any_of(world_.subjects, [&](const Subject& other) {
-      const Marker* marker = other.instance->markers.find(id);
-      return marker != nullptr && !marker->response && marker->outcome != Outcome::Rejected;
+      const std::optional<Marker> marker = other.instance->markers.find(id);
+      return marker && !marker->response && marker->outcome != Outcome::Rejected;
     });
   }
 
@@ -272,8 +272,8 @@ class Digester {
     if (!facts.of(call.command).betweenSagas) return;
     const std::string id = instance.idOf(number).text();
     for (const Subject& other : world_.subjects) {
-      const Marker* marker = other.instance->markers.find(id);
-      if (marker != nullptr) add(other.instance->serial, marker->outcome, marker->undone, marker->response.has_value());
+      const std::optional<Marker> marker = other.instance->markers.find(id);
+      if (marker) add(other.instance->serial, marker->outcome, marker->undone, marker->response.has_value());
     }
   }
 

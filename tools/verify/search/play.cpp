@@ -199,7 +199,7 @@ class Player {
     // No event comes again under its id, and its marker would only make the instance slower to copy.
     const bool isEvent = arrival != nullptr && arrival->decodedBy != nullptr &&
                          arrival->decodedBy->messages[arrival->type].kind != MessageKind::Command;
-    if (isEvent) instance->markers.byId.erase(Value::string(arrival->message->id));
+    if (isEvent) instance->markers.erase(arrival->message->id);
     const bool inert = isEvent && decision.outcome != Outcome::Applied && decision.outcome != Outcome::Deferred;
     played_.changed = played_.changed || !inert;
     subject.instance = std::move(instance);

@@ -53,8 +53,8 @@ void inspectLetter(const Buried& letter, std::span<const Subject> subjects, std:
 }
 
 void inspectCallers(const Subject& subject, std::vector<Finding>& findings) {
-  for (const auto& [id, held] : subject.instance->markers.byId) {
-    const Marker& marker = *held;
+  for (const auto& entry : subject.instance->markers.log()) {
+    const Marker marker = Markers::markerIn(entry);
     // A command that was applied is answered with an error only when the saga ends without a reply.
     if (marker.outcome != Outcome::Applied || marker.undone || !marker.response || !marker.response->error) continue;
     findings.push_back({model::Flaw::UnansweredCaller, *marker.response->error});

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "compiler/analyse.hpp"
 #include "compiler/flow/check_flow.hpp"
 #include "compiler/semantic/loader.hpp"
 
@@ -22,9 +23,20 @@ Compilation compile(const std::vector<std::string>& paths, const FileReader& rea
   Compilation compilation;
   const std::vector<semantic::Unit> units = semantic::load(paths, reader, compilation.sources, compilation.diagnostics);
   compilation.model = semantic::check(units, compilation.sources, compilation.diagnostics);
+  finishChecks(compilation);
+  return compilation;
+}
+
+Analysis analyse(const std::vector<std::string>& paths, const FileReader& reader) {
+  Analysis analysis;
+  analysis.units = semantic::load(paths, reader, analysis.sources, analysis.diagnostics);
+  analysis.model = semantic::check(analysis.units, analysis.sources, analysis.diagnostics, &analysis.names);
+  return analysis;
+}
+
+void finishChecks(Compilation& compilation) {
   if (compilation.ok()) checkFlow(compilation.model, compilation.diagnostics);
   sortAndDropRepeats(compilation.diagnostics);
-  return compilation;
 }
 
 Compilation compileText(std::string text, const std::string& path) {

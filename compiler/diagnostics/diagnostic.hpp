@@ -31,6 +31,7 @@ struct Diagnostic {
   std::vector<Label> path;    ///< The steps that lead here, in order, shown one a line.
   std::string help;
   std::optional<Edit> fix;
+  std::vector<Span> subjects;  ///< The names of the declarations from which an editor builds further fixes.
 
   [[nodiscard]] Severity severity() const {
     return infoOf(code).id.starts_with('W') ? Severity::Warning : Severity::Error;

@@ -192,7 +192,8 @@ void checkAnswers(const FlowGraph& graph, Paths& paths, Diagnostics& diagnostics
         .path = paths.to({route.from, route.position}, {route.gate, mark::open}).steps,
         .help = handledBelow ? fmt::format("write `defer {}` there to keep it for the state that handles it",
                                            shape.nameOf(answer))
-                             : adviceOnAnswer(shape, command, answer)};
+                             : adviceOnAnswer(shape, command, answer),
+        .subjects = {shape.model.messages[answer].span, shape[handledBelow ? route.position : probe.state].span}};
     diagnostics.push_back(std::move(problem));
   }
 }

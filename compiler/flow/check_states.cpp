@@ -230,7 +230,8 @@ void warnOfEarlyEvents(const FlowGraph& graph, Diagnostics& diagnostics) {
   for (const auto& [event, offers] : handlers) {
     const Silence silence = silenceBefore(graph, event, offers);
     if (silence.leaves.empty()) continue;
-    Diagnostic warning{.code = Code::EarlyEvent, .span = silence.handler->cause.span};
+    Diagnostic warning{
+        .code = Code::EarlyEvent, .span = silence.handler->cause.span, .subjects = {shape.model.messages[event].span}};
     std::vector<std::string> names;
     for (const StateId leaf : silence.leaves) {
       if (names.size() == earlyStatesNamed) {
@@ -238,6 +239,7 @@ void warnOfEarlyEvents(const FlowGraph& graph, Diagnostics& diagnostics) {
         break;
       }
       names.push_back(nameState(shape, leaf));
+      warning.subjects.push_back(shape[leaf].span);
       warning.labels.push_back({shape[leaf].span, "it would be rejected here"});
     }
     const std::string& name = shape.nameOf(event);

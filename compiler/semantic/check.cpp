@@ -13,8 +13,9 @@ class UnitChecker {
 
   void check(const Unit& unit) {
     model::Model& model = workspace_.model;
-    workspace_.mute(unit.damaged);
+    workspace_.echoes.enter(unit);
     declarations_.enter(unit);
+    if (workspace_.names != nullptr) workspace_.names->visible[unit.file] = declarations_.visibleFiles();
     if (unit.library == preludeLibrary) model.fault = *declarations_.message({"Fault"});
     for (const ast::Saga& saga : unit.syntax.sagas) sagasByFile_[unit.file].push_back(addSaga(saga));
     model::File file{.source = unit.file, .requested = unit.requested};
@@ -55,9 +56,10 @@ class UnitChecker {
 
 }  // namespace
 
-model::Model check(const std::vector<Unit>& units, const Sources& sources, Diagnostics& diagnostics) {
+model::Model check(const std::vector<Unit>& units, const Sources& sources, Diagnostics& diagnostics, NameIndex* names) {
   model::Model model;
   Workspace workspace{model, sources, diagnostics};
+  workspace.names = names;
   UnitChecker checker{workspace};
   for (const Unit& unit : units) checker.check(unit);
   return model;

@@ -9,6 +9,8 @@
 
 namespace skald::compiler::semantic {
 
+struct NameIndex;
+
 /// A parsed file with its imports found.
 struct Unit {
   FileId file;
@@ -23,6 +25,7 @@ struct Unit {
 inline constexpr std::string_view preludeLibrary = "prelude";
 
 /// Resolves names and types. Each unit comes after its imports, and the prelude and `std.retry` come first.
-[[nodiscard]] model::Model check(const std::vector<Unit>& units, const Sources& sources, Diagnostics& diagnostics);
+[[nodiscard]] model::Model check(const std::vector<Unit>& units, const Sources& sources, Diagnostics& diagnostics,
+                                 NameIndex* names = nullptr);
 
 }  // namespace skald::compiler::semantic

@@ -111,6 +111,8 @@ class Declarations {
   void resolvePolicy(const ast::Policy& syntax, model::PolicyId id);
   void linkService(const ast::Service& syntax);
   void linkCommand(const ast::Command& syntax, MessageId id);
+  /// Notes the names in a reply that an earlier command has already spelled out.
+  void noteRepeat(const ast::Answer& repeat, MessageId reply);
   std::optional<model::RecordId> resultOf(const model::Message& command);
 
   Workspace& workspace_;

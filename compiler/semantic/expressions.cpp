@@ -35,7 +35,7 @@ ExprId Expressions::dispatch(const ast::Expr& expr, Hint hint) {
       for (const ast::Expr& piece : expr.operands) pieces.parts.push_back(text(piece));
       return add(expr.span, stringType, std::move(pieces));
     }
-    case ExprKind::Name: return name(expr.name, expr.span);
+    case ExprKind::Name: seeValues(expr.name, hint); return name(expr.name, expr.span);
     case ExprKind::EnumCase: return enumCase(expr);
     case ExprKind::Query: return query(expr);
     case ExprKind::List: return collection(expr, hint);
@@ -44,7 +44,7 @@ ExprId Expressions::dispatch(const ast::Expr& expr, Hint hint) {
     case ExprKind::Member:
     case ExprKind::Method:
     case ExprKind::Index: return access(expr, hint);
-    case ExprKind::Call: return call(expr, expr.name, expr.operands);
+    case ExprKind::Call: seeValues(expr.name, hint); return call(expr, expr.name, expr.operands);
     case ExprKind::Not:
       return add(expr.span, boolType, model::Unary{model::UnaryOperator::Not, check(expr.operands[0], boolType)});
     case ExprKind::Negate: return negate(expr);
@@ -168,7 +168,7 @@ void Expressions::reportNoMember(const ast::Name& name, std::string_view owner, 
 }
 
 std::vector<model::FieldValue> Expressions::fieldValues(const ast::Expr& expr, const Positions& names,
-                                                        const std::function<TypeId(std::uint32_t)>& typeAt) {
+                                                        const MemberAt& memberAt) {
   std::vector<model::FieldValue> values;
   std::map<std::uint32_t, Span> given;
   for (std::size_t index = 0; index < expr.names.size(); ++index) {
@@ -176,11 +176,15 @@ std::vector<model::FieldValue> Expressions::fieldValues(const ast::Expr& expr, c
     const auto field = names.find(name.text);
     if (field == names.end()) {
       reportNoMember(name, expr.name.text, names);
+      explore({&expr.operands[index], 1});
+      seeLabels(expr, name, names, memberAt);
     } else if (const auto [first, isNew] = given.try_emplace(field->second, name.span); !isNew) {
       Diagnostic& error = workspace_.error(Code::DuplicateName, name.span, "`{}` is given twice", name.text);
       error.labels.push_back({first->second, "it is first given here"});
     } else {
-      values.push_back({field->second, check(expr.operands[index], typeAt(field->second))});
+      const Member member = memberAt(field->second);
+      workspace_.noteMention(name.span, member.span, true);
+      values.push_back({field->second, check(expr.operands[index], member.type)});
     }
   }
   return values;
@@ -188,8 +192,9 @@ std::vector<model::FieldValue> Expressions::fieldValues(const ast::Expr& expr, c
 
 std::vector<model::FieldValue> Expressions::fieldValues(const ast::Expr& expr, model::RecordId id) {
   const Table<model::Record>& records = workspace_.model.records;
-  return fieldValues(expr, workspace_.membersOf(records[id].type),
-                     [&](std::uint32_t field) { return records[id].fields[field].type; });
+  return fieldValues(expr, workspace_.membersOf(records[id].type), [&](std::uint32_t field) {
+    return Member{records[id].fields[field].span, records[id].fields[field].type};
+  });
 }
 
 ExprId Expressions::record(const ast::Expr& expr, model::RecordId id) {
@@ -199,6 +204,7 @@ ExprId Expressions::record(const ast::Expr& expr, model::RecordId id) {
   for (const model::FieldValue& value : values) given[value.field] = value.value;
   model::MakeRecord node{id};
   std::vector<std::string> missing;
+  std::vector<Span> missingFields;
   for (const model::Field& field : shape.fields) {
     if (const std::optional<ExprId> value = given[node.fields.size()]) {
       node.fields.push_back(*value);
@@ -206,6 +212,7 @@ ExprId Expressions::record(const ast::Expr& expr, model::RecordId id) {
       node.fields.push_back(add(expr.span, field.type, model::Literal{field.defaultValue.value_or(Value{})}));
     } else {
       missing.push_back(fmt::format("`{}`", field.name));
+      missingFields.push_back(field.span);
       node.fields.push_back(invalid(expr.span));
     }
   }
@@ -215,6 +222,7 @@ ExprId Expressions::record(const ast::Expr& expr, model::RecordId id) {
         workspace_.error(Code::MissingField, expr.name.span, "`{}` needs {}", shape.name, listOf(missing, "and"));
     error.labels.push_back({shape.span, "it is declared here"});
     error.help = "give each a value; only an optional field or one with a default may be left out";
+    error.subjects = std::move(missingFields);
   }
   return add(expr.span, shape.type, std::move(node));
 }
@@ -241,9 +249,13 @@ ExprId Expressions::enumCase(const ast::Expr& expr) {
   const TypeId type = workspace_.model.enums[model::EnumId{declaration->row}].type;
   const Positions& cases = workspace_.membersOf(type);
   const auto found = cases.find(expr.names[0].text);
-  if (found != cases.end()) return add(expr.span, type, model::Literal{Value::enumCase(found->second)});
-  reportNoMember(expr.names[0], expr.name.text, cases);
-  return invalid(expr.span);
+  if (found == cases.end()) {
+    reportNoMember(expr.names[0], expr.name.text, cases);
+    return invalid(expr.span);
+  }
+  workspace_.noteMention(expr.names[0].span,
+                         workspace_.model.enums[model::EnumId{declaration->row}].cases[found->second].span);
+  return add(expr.span, type, model::Literal{Value::enumCase(found->second)});
 }
 
 }  // namespace skald::compiler::semantic

@@ -27,6 +27,11 @@ class Expressions {
  public:
   /// The type that is wanted, if one is. It guides literals; it does not bind.
   using Hint = std::optional<TypeId>;
+  struct Member {
+    Span span;
+    TypeId type;
+  };
+  using MemberAt = std::function<Member(std::uint32_t)>;
 
   Expressions(Workspace& workspace, Declarations& declarations, Setting initial, const SagaScope* saga = nullptr)
       : setting{initial}, narrowing{workspace.model}, workspace_{workspace}, declarations_{declarations}, saga_{saga} {}
@@ -42,13 +47,15 @@ class Expressions {
   ExprId text(const ast::Expr& expr);
   /// A record literal, whatever name it is written with.
   ExprId record(const ast::Expr& expr, model::RecordId id);
-  /// The fields that a record literal gives, as members of `names` with the types that `typeAt` gives.
-  std::vector<model::FieldValue> fieldValues(const ast::Expr& expr, const Positions& names,
-                                             const std::function<TypeId(std::uint32_t)>& typeAt);
+  /// The fields that a record literal gives, as members of `names`.
+  std::vector<model::FieldValue> fieldValues(const ast::Expr& expr, const Positions& names, const MemberAt& memberAt);
   std::vector<model::FieldValue> fieldValues(const ast::Expr& expr, model::RecordId id);
   std::optional<std::vector<ExprId>> arguments(const ast::Expr& call, std::span<const LocalId> parameters);
   /// Reports a call whose number of arguments is out of range. `given` leaves out a method's receiver.
   bool countArguments(const ast::Expr& call, std::size_t given, std::size_t least, std::size_t most);
+
+  /// Notes the names in expressions that an error keeps from being checked.
+  void explore(std::span<const ast::Expr> exprs);
 
   /// Converts implicitly, or reports a mismatch.
   ExprId coerce(ExprId expr, TypeId type);
@@ -150,6 +157,14 @@ class Expressions {
   ExprId lambdaMethod(const ast::Expr& expr, ExprId receiver, const ast::Expr& lambda, Hint hint);
   ExprId iterate(Span span, model::Iteration iteration, ExprId receiver, const ast::Expr& lambda, Hint element);
   ExprId unknownMethod(const ast::Expr& expr, ExprId receiver);
+
+  // sight.cpp: each `see` does nothing unless the name is `cursorName`.
+  Sight* sightAt(const ast::Name& name);
+  void seeValues(const ast::Name& name, Hint hint);
+  void seeMembers(const ast::Name& name, TypeId subject);
+  void seeQualified(const ast::Name& name, const std::string& qualifier);
+  void seeLabels(const ast::Expr& record, const ast::Name& name, const Positions& names, const MemberAt& memberAt);
+  void noteSharedField(model::RecordId record, const model::Field& field);
 
   Workspace& workspace_;
   Declarations& declarations_;

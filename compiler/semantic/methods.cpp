@@ -28,6 +28,7 @@ const Method* findMethod(const Workspace& workspace, std::string_view name, Type
 ExprId Expressions::access(const ast::Expr& expr, Hint hint) {
   if (const std::optional<std::string> qualifier = qualifierOf(expr)) return qualified(expr, *qualifier, hint);
   const ExprId subject = infer(expr.operands[0]);
+  seeMembers(expr.name, workspace_.contentOf(typeOf(subject)));
   if (!workspace_.isOptional(typeOf(subject))) return accessOn(expr, subject, hint);
   if (expr.safe) return ifPresent(subject, expr.span, [&](ExprId content) { return accessOn(expr, content, hint); });
   const std::string written = workspace_.quote(expr.operands[0].span);
@@ -44,6 +45,7 @@ ExprId Expressions::access(const ast::Expr& expr, Hint hint) {
 ExprId Expressions::qualified(const ast::Expr& expr, const std::string& qualifier, Hint hint) {
   const ast::Name name{qualifier + "." + expr.name.text, expr.operands[0].span.through(expr.name.span)};
   const auto arguments = std::span{expr.operands}.subspan(1);
+  seeQualified(expr.name, qualifier);
   if (expr.kind == ast::ExprKind::Member) {
     if (qualifier == "meta") return meta(expr);
     if (qualifier != "old") return global(name, expr.span);
@@ -77,10 +79,14 @@ ExprId Expressions::field(const ast::Expr& expr, ExprId subject) {
   const model::Record& record = workspace_.model.records[workspace_.model.types[type].record];
   const Positions& names = workspace_.membersOf(type);
   const auto found = names.find(expr.name.text);
-  if (found != names.end())
-    return add(expr.span, record.fields[found->second].type, model::ReadField{subject, found->second});
-  reportNoMember(expr.name, record.name, names);
-  return invalid(expr.span);
+  if (found == names.end()) {
+    reportNoMember(expr.name, record.name, names);
+    return invalid(expr.span);
+  }
+  const model::Field& read = record.fields[found->second];
+  workspace_.noteMention(expr.name.span, read.span);
+  noteSharedField(workspace_.model.types[type].record, read);
+  return add(expr.span, read.type, model::ReadField{subject, found->second});
 }
 
 ExprId Expressions::index(Span span, ExprId subject, const ast::Expr& position) {

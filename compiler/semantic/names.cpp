@@ -70,8 +70,12 @@ bool Expressions::isVariable(const std::string& name) const {
 
 ExprId Expressions::name(const ast::Name& name, Span span) {
   const model::Model& model = workspace_.model;
-  if (const auto local = findLocal(name.text)) return add(span, model.locals[*local].type, model::ReadLocal{*local});
+  if (const auto local = findLocal(name.text)) {
+    workspace_.noteMention(name.span, model.locals[*local].span);
+    return add(span, model.locals[*local].type, model::ReadLocal{*local});
+  }
   if (const auto constant = testConstants_.find(name.text); constant != testConstants_.end()) {
+    workspace_.noteMention(name.span, model.constants[constant->second].span);
     return add(span, model.constants[constant->second].type, model::ReadConstant{constant->second});
   }
   if (name.text == "result" && undoing && (model.messages[*undoing].result || !isVariable(name.text))) {
@@ -79,6 +83,7 @@ ExprId Expressions::name(const ast::Name& name, Span span) {
   }
   if (!isVariable(name.text)) return global(name, span);
   const SlotId slot = saga_->slots.at(name.text);
+  workspace_.noteMention(name.span, saga_->saga.slots[slot].span);
   return mayReadInstance(span) ? add(span, saga_->saga.slots[slot].type, model::ReadSlot{slot}) : invalid(span);
 }
 
@@ -220,6 +225,7 @@ bool Expressions::countArguments(const ast::Expr& call, std::size_t given, std::
   workspace_.error(Code::WrongArguments, call.span, "`{}` takes {} argument{}, but gets {}", call.name.text,
                    least == most ? std::to_string(most) : fmt::format("{} or {}", least, most),
                    most == 1 && least == 1 ? "" : "s", given);
+  explore(std::span{call.operands}.last(given));
   return false;
 }
 
@@ -269,6 +275,7 @@ ExprId Expressions::call(const ast::Expr& expr, const ast::Name& name, std::span
   }
   // `round(total, 2)` means `total.round(2)`.
   if (isMethodName(name.text) && !arguments.empty()) return method(expr, infer(arguments[0]), arguments.subspan(1));
+  explore(arguments);
   Suggestion suggestion{name.text};
   if (saga_ != nullptr) workspace_.consider(suggestion, saga_->actions);
   for (const std::string_view word : {"newId", "range", "succeeded", "undone"}) suggestion.consider(word);

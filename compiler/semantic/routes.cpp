@@ -60,18 +60,22 @@ class Router {
     const bool equates = condition.kind == ast::ExprKind::Binary && condition.op == model::BinaryOperator::Equal;
     const std::size_t side = equates && !slotNamedBy(condition.operands[0]) ? 1 : 0;
     const std::optional<SlotId> slot = equates ? slotNamedBy(condition.operands[side]) : std::nullopt;
-    if (!slot) return reportShape(condition, equates);
+    Expressions expressions{workspace_, declarations_, Setting::Route, &scope_};
+    const LocalId binding =
+        expressions.bind(syntax.trigger.binding.value_or(ast::Name{"message", syntax.trigger.message.span}),
+                         workspace_.model.recordOf(*message).type);
+    if (!slot) {
+      expressions.explore({&condition, 1});
+      return reportShape(condition, equates);
+    }
     const model::Slot& held = saga_.slots[*slot];
+    workspace_.noteMention(condition.operands[side].name.span, held.span);
     if (held.lookup == Lookup::None) {
       Diagnostic& error =
           workspace_.error(Code::BadCorrelation, condition.operands[side].span, "`{}` has no index", held.name);
       error.labels.push_back({held.span, "it is declared here"});
       error.help = "write `unique` after its type if one running instance holds a value, or `indexed` if several do";
     }
-    Expressions expressions{workspace_, declarations_, Setting::Route, &scope_};
-    const LocalId binding =
-        expressions.bind(syntax.trigger.binding.value_or(ast::Name{"message", syntax.trigger.message.span}),
-                         workspace_.model.recordOf(*message).type);
     const TypeId type = workspace_.contentOf(held.type);
     const ExprId value = expressions.infer(condition.operands[1 - side], type);
     const bool mayBeNone = workspace_.isOptional(workspace_.typeOf(value));
@@ -99,6 +103,7 @@ class Router {
     if (field != nullptr && field->type == unknownType) return;
     if (field == nullptr || workspace_.contentOf(field->type) != key.type)
       return reportUncorrelated(message, mention, field);
+    workspace_.noteNamesakes(key.span, field->span);
     Expressions expressions{workspace_, declarations_, Setting::Route};
     const LocalId binding = expressions.bind({"message", mention}, record.type);
     const ExprId whole = expressions.add(mention, record.type, model::ReadLocal{binding});

@@ -3,9 +3,13 @@
 namespace skald::compiler::semantic {
 
 std::optional<StateId> SagaScope::findState(Workspace& workspace, const ast::Name& name) const {
-  if (const auto state = states.find(name.text); state != states.end()) return state->second;
+  if (const auto state = states.find(name.text); state != states.end()) {
+    workspace.noteMention(name.span, saga.states[state->second].span);
+    return state->second;
+  }
   Diagnostic& error = workspace.error(Code::UnknownName, name.span, "`{}` has no state `{}`", saga.name, name.text);
   error.help = fmt::format("declare it as `state {0} {{ ... }}`, `success {0}` or `failure {0}`", name.text);
+  error.subjects = {saga.span};
   workspace.suggest(error, name, states);
   return std::nullopt;
 }

@@ -114,6 +114,7 @@ void Declarations::use(Declaration& declaration, Span span) {
 const Declaration* Declarations::find(Space space, const ast::Name& name) {
   Declaration* declaration = lookUp(space, name);
   if (declaration == nullptr) return nullptr;
+  workspace_.noteMention(name.span, declaration->syntax->name.span);
   use(*declaration, name.span);
   if (current_ != nullptr) current_->uses.insert(declaration->hash);
   if (current_ != nullptr && current_->kind == DeclarationKind::Saga) current_->uses.insert(declaration->links);

@@ -114,6 +114,7 @@ void Declarations::linkCommand(const ast::Command& syntax, MessageId id) {
     const bool clashes = answer.declares && found->syntax->digest != answer.digest;
     const std::optional<MessageId> reply = clashes ? std::nullopt : message(answer.name);
     if (!reply) continue;
+    if (answer.declares && found->syntax != &answer) noteRepeat(answer, *reply);
     if (workspace_.model.messages[*reply].kind == MessageKind::Command) {
       workspace_.error(Code::WrongMessageKind, answer.name.span, "`{}` is a command, so it cannot be an answer",
                        answer.name.text);
@@ -124,6 +125,16 @@ void Declarations::linkCommand(const ast::Command& syntax, MessageId id) {
     }
   }
   command.result = resultOf(command);
+}
+
+void Declarations::noteRepeat(const ast::Answer& repeat, MessageId reply) {
+  workspace_.forIndexOnly([&] {
+    const std::vector<model::Field>& fields = workspace_.model.recordOf(reply).fields;
+    for (std::size_t index = 0; index < std::min(fields.size(), repeat.fields.size()); ++index) {
+      workspace_.noteMention(repeat.fields[index].name.span, fields[index].span);
+    }
+    for (const ast::Field& one : repeat.fields) field(one);
+  });
 }
 
 std::optional<model::RecordId> Declarations::resultOf(const model::Message& command) {

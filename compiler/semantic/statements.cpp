@@ -122,7 +122,10 @@ Statements::Node Statements::check(const ast::For& loop, Span /*span*/) {
 }
 
 std::optional<model::Outgoing> Statements::outgoing(const ast::Expr& expr, std::optional<MessageId> message) {
-  if (!message) return std::nullopt;
+  if (!message) {
+    expressions.explore(expr.operands);
+    return std::nullopt;
+  }
   return model::Outgoing{*message, expressions.record(expr, workspace_.model.messages[*message].record),
                          expr.name.span};
 }
@@ -232,6 +235,7 @@ const Effects* Statements::effectsOf(ActionEntry& action, Span use) {
 }
 
 Statements::Node Statements::runAction(const ast::Expr& call, ActionEntry& action) {
+  workspace_.noteMention(call.name.span, action.syntax->name.span);
   const Effects* effects = effectsOf(action, call.name.span);
   if (effects == nullptr) return std::nullopt;
   std::optional<std::vector<ExprId>> arguments = expressions.arguments(call, scope_.saga.actions[action.id].parameters);

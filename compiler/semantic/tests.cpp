@@ -93,8 +93,10 @@ class TestChecker {
   }
 
   std::vector<model::FieldValue> data(const TestedSaga& tested, const ast::Expr& syntax) {
-    return expressions_->fieldValues(syntax, tested.slots,
-                                     [&](std::uint32_t slot) { return tested.scope.saga.slots[SlotId{slot}].type; });
+    return expressions_->fieldValues(syntax, tested.slots, [&](std::uint32_t slot) {
+      const model::Slot& held = tested.scope.saga.slots[SlotId{slot}];
+      return Expressions::Member{held.span, held.type};
+    });
   }
 
   void requireInput() {

@@ -6,10 +6,13 @@
 #include <optional>
 #include <string>
 #include <unordered_map>
+#include <utility>
 
 #include "compiler/diagnostics/diagnostic.hpp"
 #include "compiler/diagnostics/wording.hpp"
 #include "compiler/model/model.hpp"
+#include "compiler/semantic/echoes.hpp"
+#include "compiler/semantic/name_index.hpp"
 #include "compiler/syntax/ast.hpp"
 
 namespace skald::compiler::semantic {
@@ -56,21 +59,32 @@ class Workspace {
   }
   Diagnostic& report(Diagnostic diagnostic);
   Diagnostic& duplicate(const ast::Name& name, Span first);
-  /// Offers the key of `names` that is closest to what was written.
+  /// Offers the key of `known` that is closest to what was written.
   template <class Meaning>
-  void suggest(Diagnostic& diagnostic, const ast::Name& written, const Names<Meaning>& names) {
+  void suggest(Diagnostic& diagnostic, const ast::Name& written, const Names<Meaning>& known) {
     Suggestion suggestion{written.text};
-    consider(suggestion, names);
+    consider(suggestion, known);
     suggestion.offer(diagnostic, written.span);
   }
   template <class Meaning>
-  void consider(Suggestion& suggestion, const Names<Meaning>& names) {
-    considered_ += names.size();
+  void consider(Suggestion& suggestion, const Names<Meaning>& known) {
+    considered_ += known.size();
     if (considered_ > maxConsidered) return;
-    for (const auto& [name, meaning] : names) suggestion.consider(name);
+    for (const auto& [name, meaning] : known) suggestion.consider(name);
   }
-  /// Drops all errors from now on, or stops doing so. In a file that lacks some lines they would mislead.
-  void mute(bool muted) { muted_ = muted; }
+  void noteMention(Span span, Span target, bool isLabel = false) const {
+    if (names != nullptr) names->mentions.push_back({span, target, isLabel});
+  }
+  void noteNamesakes(Span one, Span other) const {
+    if (names != nullptr && one != other) names->namesakes.emplace_back(one, other);
+  }
+  /// Checks what needs no checking, so that its names are noted. Its errors are dropped.
+  template <class Check>
+  void forIndexOnly(const Check& check) {
+    if (names == nullptr || std::exchange(muted_, true)) return;
+    check();
+    muted_ = false;
+  }
   /// The source, or `...` if it is too long to quote.
   [[nodiscard]] std::string quote(Span span) const;
 
@@ -120,6 +134,8 @@ class Workspace {
 
   model::Model& model;
   const Sources& sources;
+  Echoes echoes{sources};
+  NameIndex* names = nullptr;  ///< Set for editors.
 
  private:
   static constexpr std::size_t maxErrors = 200;

@@ -12,12 +12,12 @@ namespace fs = std::filesystem;
 
 Problem unreadable(std::string reason) { return {"unreadable_file", std::move(reason)}; }
 
-bool isSagaFile(const fs::path& path) {
-  return std::ranges::equal(path.extension().string(), std::string_view{".saga"},
+}  // namespace
+
+bool isSagaFile(const std::string& path) {
+  return std::ranges::equal(fs::path{path}.extension().string(), std::string_view{".saga"},
                             [](unsigned char written, char wanted) { return std::tolower(written) == wanted; });
 }
-
-}  // namespace
 
 Result<std::string> DiskReader::read(const std::string& path) const {
   std::error_code error;

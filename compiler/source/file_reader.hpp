@@ -11,6 +11,9 @@ namespace skald::compiler {
 
 inline constexpr std::size_t maxSourceBytes = std::size_t{8} << 20U;
 
+/// By its extension, in any letter case.
+[[nodiscard]] bool isSagaFile(const std::string& path);
+
 /// The compiler's only way to files.
 class FileReader {
  public:

@@ -367,6 +367,7 @@ struct File {
   std::vector<Saga> sagas;
   std::vector<Choreography> choreographies;
   std::vector<Test> tests;
+  std::vector<Span> lost;  ///< What syntax errors have kept out of the tree.
 };
 
 }  // namespace skald::compiler::ast

@@ -20,6 +20,7 @@ std::vector<ast::Name> Builder::namesOf(Grammar::UpperNamesContext* context) con
 
 ast::Name Builder::declaredName(ast::Name name) {
   if (name.text.find('.') != std::string::npos) {
+    tokens_.lose(name.span);
     tokens_.report({.code = Code::Syntax,
                     .span = name.span,
                     .message = "a declared name cannot hold a `.`",
@@ -77,6 +78,7 @@ void Builder::declaration(Grammar::DeclarationContext* context) {
   } else if (auto* dance = context->choreographyDeclaration()) {
     file_.choreographies.push_back(choreography(dance));
   } else {
+    tokens_.lose(spanOf(context));
     misplaced(nameOf(context->commandDeclaration()->UPPER_NAME()).span, "a command needs a service that owns it",
               "put it inside `service someName { ... }`");
   }

@@ -62,6 +62,7 @@ ast::State Builder::state(Grammar::StateDeclarationContext* context) {
   if (context->body() == nullptr) return built;
   for (Grammar::MemberContext* member : context->body()->member()) {
     if (member->exception || !fits(member, built) || stateMember(member, built)) continue;
+    tokens_.lose(spanOf(member));
     misplaced(nameOf(member).span, fmt::format("`{}` cannot stand inside a state", nameOf(member).text),
               "move it out to the saga");
   }
@@ -90,6 +91,7 @@ bool Builder::fits(Grammar::MemberContext* context, const ast::State& state) {
   } else {
     return true;
   }
+  tokens_.lose(spanOf(context));
   return false;
 }
 

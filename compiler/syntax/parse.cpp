@@ -29,7 +29,9 @@ ast::File parseTokens(syntax::Tokens& tokens) {
   parser.setErrorHandler(std::make_shared<syntax::Recovery>(tokens));
   parser.getInterpreter<antlr4::atn::ParserATNSimulator>()->setPredictionMode(antlr4::atn::PredictionMode::SLL);
   try {
-    return syntax::Builder{tokens}.file(parser.file());
+    ast::File tree = syntax::Builder{tokens}.file(parser.file());
+    tree.lost = tokens.lost();
+    return tree;
   } catch (const syntax::TooDeep&) {
     tokens.refuseNesting(tokens.spanOf(parser.getCurrentToken()));
   }
@@ -41,9 +43,10 @@ ast::File parse(FileId file, const std::string& text, Diagnostics& diagnostics) 
   try {
     syntax::Tokens tokens{file, text, diagnostics};
     tokens.check();
+    tokens.balanceBraces();
     return parseTokens(tokens);
   } catch (const syntax::GiveUp&) {
-    return {};
+    return {.lost = {{file, 0, static_cast<std::uint32_t>(text.size())}}};
   }
 }
 

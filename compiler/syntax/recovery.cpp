@@ -46,9 +46,11 @@ void Recovery::skipLine(antlr4::Parser* parser, const Token* first) {
     const bool closesList = next->getType() == Grammar::CLOSE_BRACE && depth > 0;
     const bool nextLine = tokens_.startsLine(next) && next->getType() != Grammar::OPEN_BRACE &&
                           next->getCharPositionInLine() <= first->getCharPositionInLine();
-    if (next != first && tokens_.depthOf(next) == depth && (closesList || nextLine)) return;
+    if (next != first && tokens_.depthOf(next) == depth && (closesList || nextLine)) break;
     parser->getTokenStream()->consume();
   }
+  const Token* last = first == parser->getCurrentToken() ? first : tokens_.before(parser->getCurrentToken());
+  tokens_.lose(tokens_.spanOf(first).through(tokens_.spanOf(last)));
 }
 
 void Recovery::sync(antlr4::Parser* parser) {

@@ -49,10 +49,38 @@ class Utf8Stream final : public antlr4::CharStream {
 };
 
 /// Survives a `}` that closes nothing.
-class TolerantLexer final : public skald_grammar::SkaldLexer {
+class TolerantLexer : public skald_grammar::SkaldLexer {
  public:
   using SkaldLexer::SkaldLexer;
   size_t popMode() override { return modeStack.empty() ? mode : SkaldLexer::popMode(); }
+};
+
+/// Adds a `}` before the token at each offset, or leaves that token out.
+class BalancingLexer final : public TolerantLexer {
+ public:
+  BalancingLexer(antlr4::CharStream* characters, std::vector<std::size_t> offsets, bool adds)
+      : TolerantLexer{characters}, offsets_{std::move(offsets)}, adds_{adds} {}
+
+  std::unique_ptr<Token> nextToken() override {
+    if (!held_) held_ = TolerantLexer::nextToken();
+    while (next_ < offsets_.size() && held_->getStartIndex() >= offsets_[next_]) {
+      const std::size_t offset = offsets_[next_++];
+      if (adds_) {
+        return getTokenFactory()->create({this, getInputStream()}, CLOSE_BRACE, "}", Token::DEFAULT_CHANNEL, offset,
+                                         offset - 1, line_, 0);
+      }
+      held_ = TolerantLexer::nextToken();
+    }
+    line_ = held_->getLine();
+    return std::move(held_);
+  }
+
+ private:
+  std::vector<std::size_t> offsets_;
+  bool adds_;
+  std::size_t next_ = 0;
+  std::size_t line_ = 1;
+  std::unique_ptr<Token> held_;
 };
 
 /// Bounds how far one prediction reads, since the memory and stack that it needs grow with that.
@@ -198,7 +226,9 @@ void Tokens::check() {
     const Token* token = read(index);
     const std::size_t type = token->getType();
     depths_.push_back(static_cast<std::uint32_t>(braces.size()));
+    unclosed_ += (opensBrace(type) ? 1 : 0) - (type == Grammar::CLOSE_BRACE ? 1 : 0);
     if (type == Grammar::UNCLOSED_COMMENT) {
+      lose(spanOf(token));
       const std::uint32_t begin = spanOf(token).begin;
       reportUnclosed({file_, begin, begin + 2}, "this comment is never closed", "end it with `*/`");
     } else if (opensBrace(type)) {
@@ -223,6 +253,47 @@ void Tokens::check() {
   }
   if (!braces.empty() && quietFrom_ == UINT32_MAX) reportUnbalanced(braces.back(), suspect);
   stream_->seek(0);
+}
+
+std::vector<std::size_t> Tokens::misplacedBraces() {
+  std::vector<std::size_t> offsets;
+  std::vector<std::pair<const Token*, std::size_t>> open;  // each with the indentation of its line
+  const auto wanted = static_cast<std::size_t>(std::abs(unclosed_));
+  std::size_t indentation = 0;
+  for (std::size_t index = 0; index < stream_->size() && offsets.size() < wanted; ++index) {
+    const Token* token = stream_->get(index);
+    if (isComment(token)) continue;
+    const bool closes = token->getType() == Grammar::CLOSE_BRACE;
+    const bool atEnd = token->getType() == Token::EOF;
+    const bool leads = atEnd || startsLine(token);
+    if (leads) indentation = atEnd ? 0 : token->getCharPositionInLine();
+    while (unclosed_ > 0 && leads && offsets.size() < wanted && !open.empty() &&
+           open.back().second >= indentation + (closes ? 1 : 0)) {
+      offsets.push_back(token->getStartIndex());
+      lose(spanOf(open.back().first));
+      open.pop_back();
+    }
+    if (opensBrace(token->getType())) open.emplace_back(token, indentation);
+    if (!closes) continue;
+    if (open.empty() || (unclosed_ < 0 && leads && indentation > open.back().second)) {
+      if (unclosed_ < 0) offsets.push_back(token->getStartIndex());
+    } else {
+      open.pop_back();
+    }
+  }
+  return offsets;
+}
+
+void Tokens::balanceBraces() {
+  if (unclosed_ == 0) return;
+  std::vector<std::size_t> offsets = misplacedBraces();
+  characters_->seek(0);
+  auto lexer = std::make_unique<BalancingLexer>(characters_.get(), std::move(offsets), std::exchange(unclosed_, 0) > 0);
+  lexer->removeErrorListeners();
+  stream_ = std::make_unique<BoundedStream>(lexer.get());
+  lexer_ = std::move(lexer);
+  depths_.clear();
+  check();
 }
 
 }  // namespace skald::compiler::syntax

@@ -23,6 +23,11 @@ class Tokens {
 
   /// Reports bad tokens and unbalanced braces, then throws `GiveUp` if the braces nest too deeply to parse.
   void check();
+  /// After `check`: adds or leaves out the `}` that indentation shows to be missing or extra, so that what follows
+  /// keeps its place in the tree.
+  void balanceBraces();
+  /// Lexes as far as `index`. Throws `GiveUp` past the limit on tokens.
+  Token* read(std::size_t index);
 
   [[nodiscard]] antlr4::CommonTokenStream& stream() const { return *stream_; }
   [[nodiscard]] const antlr4::dfa::Vocabulary& vocabulary() const { return lexer_->getVocabulary(); }
@@ -41,9 +46,12 @@ class Tokens {
   /// Drops what can only be the echo of an unclosed string, comment or brace.
   void report(Diagnostic diagnostic);
   [[noreturn]] void refuseNesting(Span span);
+  void lose(Span span) { lost_.push_back(span); }
+  [[nodiscard]] const std::vector<Span>& lost() const { return lost_; }
 
  private:
-  Token* read(std::size_t index);
+  /// The offsets of the tokens before which a `}` is missing, or of the extra ones.
+  [[nodiscard]] std::vector<std::size_t> misplacedBraces();
   void reportUnclosed(Span span, std::string message, std::string help);
   void reportUnbalanced(const Token* unmatched, const Token* suspect);
   [[nodiscard]] std::size_t indentationAt(const Token* token) const;
@@ -55,6 +63,8 @@ class Tokens {
   std::unique_ptr<antlr4::Lexer> lexer_;
   std::unique_ptr<antlr4::CommonTokenStream> stream_;
   std::vector<std::uint32_t> depths_;
+  std::vector<Span> lost_;
+  std::ptrdiff_t unclosed_ = 0;  ///< Opening less closing braces.
   std::uint32_t quietFrom_ = UINT32_MAX;
   std::size_t reported_ = 0;
 };

@@ -6,8 +6,8 @@
 #include <map>
 
 #include "compiler/diagnostics/wording.hpp"
+#include "compiler/source/add_source.hpp"
 #include "compiler/source/embedded.hpp"
-#include "compiler/source/unicode.hpp"
 #include "compiler/syntax/parse.hpp"
 
 namespace skald::compiler::semantic {
@@ -104,24 +104,10 @@ class Loader {
     const auto library = std::ranges::find(standardLibraryFiles(), *bytes, &EmbeddedFile::text);
     if (library != standardLibraryFiles().end()) return importLibrary({fmt::format("std.{}", library->name)});
     underway_[identity] = std::ssize(importing_);
-    const std::optional<FileId> file = addSource(path, *bytes);
+    const std::optional<FileId> file = addSource(path, *bytes, sources_, diagnostics_);
     const Loaded unit = file ? Loaded{addUnit(*file, "")} : std::nullopt;
     underway_.erase(identity);
     return files_[identity] = unit;
-  }
-
-  std::optional<FileId> addSource(const std::string& path, const std::string& bytes) {
-    if (bytes.size() > maxSourceBytes) {
-      report(Code::LimitExceeded, startOf(path), fmt::format("`{}` is larger than {} MiB", path, maxSourceBytes >> 20U))
-          .help = "split it into files that import each other";
-      return std::nullopt;
-    }
-    DecodedText decoded = decodeText(bytes);
-    const auto end = static_cast<std::uint32_t>(decoded.text.size());
-    const FileId file = sources_.add({path, std::move(decoded.text)});
-    if (!decoded.problem) return file;
-    report(Code::BadEncoding, {file, end, end}, *decoded.problem).help = "save the file as UTF-8";
-    return std::nullopt;
   }
 
   std::size_t addUnit(FileId file, std::string library) {

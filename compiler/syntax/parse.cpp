@@ -1,5 +1,6 @@
 #include "compiler/syntax/parse.hpp"
 
+#include "compiler/syntax/build_concrete.hpp"
 #include "compiler/syntax/builder.hpp"
 #include "compiler/syntax/recovery.hpp"
 
@@ -23,15 +24,14 @@ class BoundedParser final : public syntax::Grammar {
   std::vector<const antlr4::tree::ParseTree*> open_;
 };
 
-ast::File parseTokens(syntax::Tokens& tokens) {
+/// Gives what `build` makes of the parse tree, which lives no longer than this call.
+auto parseTokens(syntax::Tokens& tokens, const auto& build) {
   BoundedParser parser{&tokens.stream()};
   parser.removeErrorListeners();
   parser.setErrorHandler(std::make_shared<syntax::Recovery>(tokens));
   parser.getInterpreter<antlr4::atn::ParserATNSimulator>()->setPredictionMode(antlr4::atn::PredictionMode::SLL);
   try {
-    ast::File tree = syntax::Builder{tokens}.file(parser.file());
-    tree.lost = tokens.lost();
-    return tree;
+    return build(parser.file());
   } catch (const syntax::TooDeep&) {
     tokens.refuseNesting(tokens.spanOf(parser.getCurrentToken()));
   }
@@ -44,9 +44,26 @@ ast::File parse(FileId file, const std::string& text, Diagnostics& diagnostics) 
     syntax::Tokens tokens{file, text, diagnostics};
     tokens.check();
     tokens.balanceBraces();
-    return parseTokens(tokens);
+    ast::File tree = parseTokens(tokens, [&](auto* parsed) { return syntax::Builder{tokens}.file(parsed); });
+    tree.lost = tokens.lost();
+    return tree;
   } catch (const syntax::GiveUp&) {
     return {.lost = {{file, 0, static_cast<std::uint32_t>(text.size())}}};
+  }
+}
+
+std::optional<concrete::Tree> concrete::parse(FileId file, const std::string& text, Diagnostics& diagnostics) {
+  const std::size_t known = diagnostics.size();
+  try {
+    syntax::Tokens tokens{file, text, diagnostics};
+    tokens.check();
+    return parseTokens(tokens, [&](auto* tree) -> std::optional<Tree> {
+      syntax::Builder{tokens}.file(tree);  // it finds the errors that the grammar lets through
+      if (diagnostics.size() > known) return std::nullopt;
+      return syntax::buildConcrete(tokens, text, tree);
+    });
+  } catch (const syntax::GiveUp&) {
+    return std::nullopt;
   }
 }
 

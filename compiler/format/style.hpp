@@ -1,0 +1,13 @@
+#pragma once
+
+#include <vector>
+
+#include "compiler/format/page.hpp"
+#include "compiler/syntax/concrete.hpp"
+
+namespace skald::compiler::format {
+
+/// Says where each construct has spaces, and where it may or must break.
+[[nodiscard]] std::vector<Piece> applyStyle(const concrete::Tree& tree);
+
+}  // namespace skald::compiler::format

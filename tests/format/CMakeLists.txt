@@ -1,0 +1,1 @@
+skald_test(skald_compiler)

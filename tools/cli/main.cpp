@@ -39,6 +39,7 @@ class CommandLine {
     menu_.root.require_subcommand(0, 1);
     menu_.root.formatter(std::make_shared<HelpFormatter>());
     addLocalCommands(menu_);
+    addAuthoringCommands(menu_);
     addClientCommands(menu_);
     menu_.root.footer(
         examples({"skald test order.saga", "skald run order.saga", "skald show Order o-1", "skald send --help"}) +
@@ -46,6 +47,10 @@ class CommandLine {
   }
 
   Invocation parse(int argc, const char* const* argv) {
+    if (argc > 2 && std::string_view{argv[1]} == "__complete") {  // half-typed words would not get past the parser
+      printCompletions(menu_.root, {argv + 2, argv + argc});
+      return {[] { return Exit::Success; }};
+    }
     try {
       menu_.root.parse(argc, argv);
       if (menu_.chosen.run) return menu_.chosen;

@@ -1,5 +1,5 @@
-# cmake -DFUNCTION=name -DOUTPUT=file.cpp -DFILES=a;b -P embed.cmake
-# Writes the source of a function from compiler/source/embedded.hpp that returns those files.
+# cmake -DSPACE=namespace -DFUNCTION=name -DOUTPUT=file.cpp -DFILES=a;b -P embed.cmake
+# Writes the source of a function, like those of compiler/source/embedded.hpp, that returns those files.
 
 set(rows "")
 foreach(path IN LISTS FILES)
@@ -11,9 +11,11 @@ endforeach()
 
 file(WRITE ${OUTPUT} "#include \"compiler/source/embedded.hpp\"
 
-std::span<const skald::compiler::EmbeddedFile> skald::compiler::${FUNCTION}() {
-  static constexpr EmbeddedFile files[] = {
+namespace ${SPACE} {
+std::span<const skald::compiler::EmbeddedFile> ${FUNCTION}() {
+  static constexpr skald::compiler::EmbeddedFile files[] = {
 ${rows}  };
   return files;
 }
+}  // namespace ${SPACE}
 ")

@@ -9,6 +9,9 @@ install(DIRECTORY runtime/core runtime/native DESTINATION ${CMAKE_INSTALL_INCLUD
 install(FILES runtime/engine/service_limits.hpp DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/skald/internal/runtime/engine)
 install(FILES README.md CHANGELOG.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
+install(FILES tools/cli/completion/bash.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME skald)
+install(FILES tools/cli/completion/zsh.zsh DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions RENAME _skald)
+install(FILES tools/cli/completion/fish.fish DESTINATION ${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d RENAME skald.fish)
 
 # The libraries are static, so whoever links them needs every package that they were built with.
 file(STRINGS CMakeLists.txt shared_dependencies REGEX "^find_package\\(")

@@ -20,3 +20,16 @@ function(skald_library name folder)
   skald_configure(${name})
   target_link_libraries(${name} ${ARGN})
 endfunction()
+
+# skald_embed(TARGET NAMESPACE FUNCTION patterns...): builds files into TARGET, behind a function that returns them.
+function(skald_embed target space function)
+  file(GLOB files CONFIGURE_DEPENDS ${ARGN})
+  set(script ${skald_SOURCE_DIR}/tools/cmake/embed.cmake)
+  set(output ${CMAKE_CURRENT_BINARY_DIR}/generated/${function}.cpp)
+  add_custom_command(
+    OUTPUT ${output}
+    COMMAND ${CMAKE_COMMAND} -DSPACE=${space} -DFUNCTION=${function} -DOUTPUT=${output} "-DFILES=${files}" -P ${script}
+    DEPENDS ${files} ${script}
+    VERBATIM)
+  target_sources(${target} PRIVATE ${output})
+endfunction()

@@ -77,8 +77,9 @@ void addGraph(Menu& menu) {
   auto [app, options] = menu.add("graph", "Print a state diagram", graph);
   addPaths(app, options.path, "A source file or folder");
   app.add_option("--saga", options.saga, "Only this saga")->type_name("NAME");
-  addChoice(app, "--format", options.format, "The diagram language", {"mermaid", "dot"});
-  app.footer(examples({"skald graph order.saga --format dot | dot -Tsvg > order.svg"}));
+  addChoice(app, "--format", options.format, "The diagram language", {"mermaid", "dot", "bpmn"});
+  app.footer(examples({"skald graph order.saga --format dot | dot -Tsvg > order.svg",
+                       "skald graph order.saga --format bpmn > order.bpmn"}));
 }
 
 void addCompile(Menu& menu) {
@@ -118,12 +119,12 @@ void addToken(Menu& menu) {
   const auto isRole = [](const std::string& text) {
     return text == "send" || text == "work" || text == "read" || text == "operate";
   };
-  app.add_option("--role", options.roles, "send, work, read or operate; may be repeated")
+  app.add_option("--role", options.roles, "What it may do; may be repeated")
       ->required()
       ->allow_extra_args(false)
       ->delimiter(',')
       ->check(accepting(isRole, "send|work|read|operate"))
-      ->type_name("ROLE");
+      ->type_name("send|work|read|operate");
   app.add_option("--service", options.services, "Whose calls a worker may take, or * for all; may be repeated")
       ->allow_extra_args(false)
       ->delimiter(',')

@@ -51,8 +51,14 @@ struct Menu {
 
 /// Those that need no running server.
 void addLocalCommands(Menu& menu);
-/// Those that talk to one.
+/// `fmt`, `new` and `completion`.
+void addAuthoringCommands(Menu& menu);
+/// Those that talk to a server.
 void addClientCommands(Menu& menu);
+
+/// Prints what may stand in place of the last of `words`, for the scripts in completion/. The first line is `words`,
+/// `files` or `folders`; each further line is a word, a tab and its help.
+void printCompletions(const CLI::App& root, const std::vector<std::string>& words);
 
 std::string examples(std::initializer_list<std::string_view> lines);
 CLI::Validator accepting(std::function<bool(const std::string&)> accepts, const std::string& expected);

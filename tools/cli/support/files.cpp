@@ -11,6 +11,7 @@
 #include <cstdio>
 #include <cstring>
 #include <filesystem>
+#include <tuple>
 
 #include "runtime/core/limits.hpp"
 #include "runtime/core/result.hpp"
@@ -27,6 +28,16 @@ bool writeAndClose(std::FILE* file, std::string_view bytes, bool sync) {
   const bool written = std::fwrite(bytes.data(), 1, bytes.size(), file) == bytes.size() && std::fflush(file) == 0 &&
                        (!sync || ::fsync(::fileno(file)) == 0);
   return std::fclose(file) == 0 && written;
+}
+
+/// With the permissions of the file that it will replace, and its owner too if we may give files away.
+std::FILE* openDraft(const std::string& draft, const std::string& target) {
+  std::FILE* file = std::fopen(draft.c_str(), "wbx");
+  if (struct stat status{}; file != nullptr && ::stat(target.c_str(), &status) == 0) {
+    std::ignore = ::fchown(::fileno(file), status.st_uid, status.st_gid);
+    ::fchmod(::fileno(file), status.st_mode & ACCESSPERMS);
+  }
+  return file;
 }
 
 }  // namespace
@@ -99,8 +110,7 @@ void writeFile(const std::string& path, std::string_view bytes) {
   }
   const std::string target = fs::weakly_canonical(path);
   const std::string draft = fmt::format("{}.{}.tmp", target, ::getpid());
-  if (!writeAndClose(std::fopen(draft.c_str(), "wbx"), bytes, true) ||
-      std::rename(draft.c_str(), target.c_str()) != 0) {
+  if (!writeAndClose(openDraft(draft, target), bytes, true) || std::rename(draft.c_str(), target.c_str()) != 0) {
     const int cause = errno;
     std::remove(draft.c_str());
     throw fileRefusal("write", path, cause);

@@ -1,4 +1,4 @@
-"""Serves the order sample's commands from the Skald server at SKALD_SERVER."""
+"""Runs the functions in shop.py for the commands of the Skald server at SKALD_SERVER."""
 
 import argparse
 import json

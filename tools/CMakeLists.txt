@@ -9,6 +9,7 @@ skald_library(skald_scenario scenario
   PUBLIC skald_core skald_compiler
   PRIVATE skald_search skald_sim nlohmann_json::nlohmann_json pugixml::pugixml)
 skald_library(skald_verify verify/report PUBLIC skald_scenario skald_search PRIVATE nlohmann_json::nlohmann_json)
+skald_library(skald_lsp lsp PRIVATE skald_compiler Boost::url nlohmann_json::nlohmann_json)
 
 find_package(CLI11 REQUIRED)
 skald_find_sources(cli_sources cli)
@@ -21,7 +22,7 @@ set_target_properties(skald PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${skald_BINARY_D
 add_executable(skald::cli ALIAS skald)
 target_compile_definitions(skald PRIVATE SKALD_VERSION="${skald_VERSION}")
 target_link_libraries(skald PRIVATE
-  skald_client skald_compiler skald_scenario skald_server skald_verify
+  skald_client skald_compiler skald_lsp skald_scenario skald_server skald_verify
   CLI11::CLI11 nlohmann_json::nlohmann_json ${UTF8PROC_LIBRARY})
 
 if(SKALD_BUILD_TESTS)

@@ -135,6 +135,12 @@ void addToken(Menu& menu) {
                        "skald token payer --role work --service payments >> skald.toml"}));
 }
 
+void addLanguageServer(Menu& menu) {
+  CLI::App& app = menu.add("lsp", "Serve an editor over the Language Server Protocol", serveLanguage).app;
+  app.add_flag("--stdio")->description("Use standard input and output, as it always does; many editors pass this");
+  app.footer(examples({"skald lsp"}));
+}
+
 void addDiff(Menu& menu) {
   auto [app, options] = menu.add("diff", "Compare two versions, and check the migration between them", diff);
   addRequired(app, "OLD", options.older, "A source file, folder or bytecode file");
@@ -157,6 +163,7 @@ void addLocalCommands(Menu& menu) {
   addRun(menu);
   addToken(menu);
   addDiff(menu);
+  addLanguageServer(menu);
 }
 
 }  // namespace skald::cli

@@ -70,6 +70,9 @@ struct GraphOptions {
 };
 Exit graph(const GraphOptions& options);
 
+struct LanguageServerOptions {};
+Exit serveLanguage(const LanguageServerOptions& options);
+
 struct RunOptions {
   std::vector<std::string> paths;
   std::string data = "./skald-data";

@@ -1,0 +1,5 @@
+file(GLOB scripts CONFIGURE_DEPENDS *.test.mjs)
+foreach(script IN LISTS scripts)
+  cmake_path(GET script STEM name)
+  add_test(NAME lsp_${name} COMMAND node ${script} $<TARGET_FILE:skald>)
+endforeach()

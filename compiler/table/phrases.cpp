@@ -28,8 +28,11 @@ std::string onOneLine(std::string_view source) {
     source.remove_prefix(piece.size());
     const bool blank =
         piece.front() == '/' ? piece.size() > 1 : piece.find_first_not_of(" \t\r\n") == std::string_view::npos;
+    // A list that is written over several lines reads as it would on one.
+    if (piece == ")" || piece == "]") line.erase(line.find_last_not_of(", ") + 1);
+    if (piece == "}" && line.ends_with(", ")) line.erase(line.size() - 2, 1);
     if (!blank) line += piece;
-    if (blank && !line.ends_with(' ')) line += ' ';
+    if (blank && !line.ends_with(' ') && !line.ends_with('(') && !line.ends_with('[')) line += ' ';
     if (piece == "(") ++depth;
     if (piece == ")" && --depth == 0 && !source.empty()) enclosed = false;
   }

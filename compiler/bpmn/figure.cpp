@@ -1,7 +1,9 @@
 #include "compiler/bpmn/figure.hpp"
 
 #include <algorithm>
+#include <map>
 #include <span>
+#include <tuple>
 #include <utility>
 
 #include "compiler/bpmn/wording.hpp"
@@ -29,15 +31,14 @@ class FigureShaper {
   FigureShaper(Figure& figure, Process& process) : figure_{figure}, element_{*figure.element}, process_{process} {}
 
   void shape() {
-    std::ranges::copy_if(figure_.outlets, std::back_inserter(figure_.drops), &Outlet::leadsBack);
     for (const Outlet& outlet : figure_.outlets) {
-      if (outlet.leadsBack) continue;
-      if (!figure_.straight && &process_.elements[outlet.flow->from] == &element_) {
+      if (!figure_.straight && !outlet.leadsBack && &process_.elements[outlet.flow->from] == &element_) {
         figure_.straight = outlet;
       } else {
         figure_.drops.push_back(outlet);
       }
     }
+    groupDrops();
     if (element_.isActivity()) {
       shapeActivity();
     } else {
@@ -51,6 +52,14 @@ class FigureShaper {
   }
 
  private:
+  /// Those that lead back come first. Flows to one figure become neighbours, so that they cross no others to meet.
+  void groupDrops() {
+    std::map<std::size_t, std::size_t> ranks;
+    for (const Outlet& drop : figure_.drops) ranks.emplace(drop.target, ranks.size());
+    std::ranges::sort(figure_.drops, {},
+                      [&](const Outlet& drop) { return std::tuple{!drop.leadsBack, ranks[drop.target], drop.flow}; });
+  }
+
   void include(Bounds& part) {
     Bounds& extent = figure_.extent;
     const Point corner{std::min(extent.x, part.x), std::min(extent.y, part.y)};
@@ -110,7 +119,7 @@ class FigureShaper {
     Element& source = process_.elements[drop.flow->from];
     if (source.host) attach(source, x);
     drop.point = {x, source.bounds.bottom()};
-    const Point corner{x + labelGap, drop.point.y + 2};
+    const Point corner{x + labelGap, element_.bounds.bottom() + eventSize / 2 + 2};
     if (source.host) return addLabel(source.label, source.name, corner);
     addLabel(drop.flow->label, drop.flow->name, corner);
   }
@@ -133,8 +142,7 @@ class FigureShaper {
 
 Bounds labelFor(const std::string& text) {
   const int lines = countLines(text, labelWidth);
-  const bool isShort = countLines(text, labelWidth / 3) <= 1;
-  return {0, 0, lines == 0 ? 0 : isShort ? labelWidth / 3 : labelWidth, lines * (textLineHeight - 1)};
+  return {0, 0, lines > 1 ? labelWidth : std::min(widthOf(text), labelWidth), lines * (textLineHeight - 1)};
 }
 
 void shapeFigure(Figure& figure, Process& process) { FigureShaper{figure, process}.shape(); }

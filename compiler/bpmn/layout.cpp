@@ -19,12 +19,12 @@ using FiguresByScope = std::map<std::optional<ElementId>, std::vector<Figure>>;
 
 void shortenNames(Process& process) {
   for (Element& element : process.elements) {
-    std::string name = shortened(element.name);
-    if (element.isActivity() || name == element.name) continue;
-    element.documentation = table::joinParts({element.name, element.documentation}, "\n");
-    element.name = std::move(name);
+    const std::string name = shortened(element.name);
+    if (element.isActivity()) continue;
+    if (name != element.name) element.documentation = table::joinParts({element.name, element.documentation}, "\n");
+    element.name = breakable(name);
   }
-  for (Flow& flow : process.flows) flow.name = shortened(flow.name);
+  for (Flow& flow : process.flows) flow.name = breakable(shortened(flow.name));
 }
 
 FiguresByScope gatherFigures(Process& process) {

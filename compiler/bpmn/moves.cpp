@@ -13,7 +13,7 @@ void SagaTranslator::addMove(const Move& move, const Site& site, Tails tails) {
   Scope& scope = *site.scope;
   if (site.owner && !staysIn(*site.owner, move.target)) tails = addBlock(shape_[*site.owner].exit, {&scope}, tails);
   if (scope.element && !staysIn(scope.state, move.target)) {
-    addExit(move, scope, tails);
+    addExit(move, site, tails);
   } else if (move.statement != nullptr) {
     addRollback(move, scope, tails);
   } else {
@@ -21,20 +21,25 @@ void SagaTranslator::addMove(const Move& move, const Site& site, Tails tails) {
   }
 }
 
-void SagaTranslator::addExit(const Move& move, Scope& scope, const Tails& tails) {
+/// Each state has end events of its own, which keeps flows short. Those that say the same are caught once.
+void SagaTranslator::addExit(const Move& move, const Site& site, const Tails& tails) {
+  Scope& scope = *site.scope;
   const std::string name =
       move.statement != nullptr ? phrases_.ending(*move.statement) : "to " + shape_[move.target].name;
-  if (const auto known = scope.shared.find(name); known != scope.shared.end())
+  if (const auto known = scope.ends.find({name, site.owner}); known != scope.ends.end()) {
     return process_.connect(tails, known->second);
-
+  }
   // The first way out that looks like progress is the sub-process's own end.
-  const bool isPlain = !scope.hasPlainEnd && !shape_[scope.state].isLeaf() && move.statement == nullptr &&
-                       shape_[move.target].kind != model::StateKind::Failure && !shape_.isManual(move.target);
-  scope.hasPlainEnd = scope.hasPlainEnd || isPlain;
+  if (scope.plainExit.empty() && !shape_[scope.state].isLeaf() && move.statement == nullptr &&
+      shape_[move.target].kind != model::StateKind::Failure && !shape_.isManual(move.target)) {
+    scope.plainExit = name;
+  }
+  const bool isPlain = scope.plainExit == name;
   Element event{Kind::EndEvent, spaced(name)};
   if (!isPlain) event.signals = {{Signal::Type::Escalation, name}};
   if (isPlain && scope.isForked) event.signals = {{Signal::Type::Terminate}};
-  scope.shared.emplace(name, add(event, scope, tails));
+  scope.ends.emplace(std::pair{name, site.owner}, add(event, scope, tails));
+  if (!scope.caught.insert(name).second) return;
 
   event.kind = Kind::BoundaryEvent;
   event.host = scope.element;
@@ -44,13 +49,13 @@ void SagaTranslator::addExit(const Move& move, Scope& scope, const Tails& tails)
 void SagaTranslator::addRollback(const Move& move, Scope& scope, const Tails& tails) {
   const auto& rollback = std::get<model::Compensate>(move.statement->node);
   const std::string name = phrases_.ending(*move.statement);
-  if (const auto known = scope.shared.find(name); known != scope.shared.end())
+  if (const auto known = scope.rollbacks.find(name); known != scope.rollbacks.end())
     return process_.connect(tails, known->second);
 
   const ElementId event =
       add({Kind::ThrowEvent, spaced(phrases_.rollback(rollback)), {{Signal::Type::Compensate}}, "", graph::Look::Undo},
           scope, tails);
-  scope.shared.emplace(name, event);
+  scope.rollbacks.emplace(name, event);
   if (!rollback.otherwise) return addMove({move.target}, {&scope}, {{event}});
   const ElementId gateway = add({Kind::ExclusiveGateway, "all undone?"}, scope, {{event}});
   addMove({move.target}, {&scope}, {{gateway, "yes", "all undone"}});

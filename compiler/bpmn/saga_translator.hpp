@@ -28,8 +28,11 @@ class SagaTranslator {
     Scope* outer = nullptr;
     Tails start;
     bool isForked = false;  ///< Its calls run beside the states in it.
-    bool hasPlainEnd = false;
-    std::map<std::string, ElementId> shared;  ///< The exits and rollbacks, by what they say.
+                            // Exits and rollbacks are known by what they say.
+    std::string plainExit;
+    std::set<std::string> caught;
+    std::map<std::pair<std::string, std::optional<StateId>>, ElementId> ends;
+    std::map<std::string, ElementId> rollbacks;
   };
 
   /// Where statements are being drawn.
@@ -82,7 +85,7 @@ class SagaTranslator {
 
   // In moves.cpp.
   void addMove(const Move& move, const Site& site, Tails tails);
-  void addExit(const Move& move, Scope& scope, const Tails& tails);
+  void addExit(const Move& move, const Site& site, const Tails& tails);
   void addRollback(const Move& move, Scope& scope, const Tails& tails);
   void enter(StateId leaf, Scope& scope, const Tails& tails);
   void connectEntries();

@@ -9,6 +9,12 @@
 
 namespace skald::compiler::bpmn {
 
+namespace {
+
+constexpr double pixelsPerColumn = 6.4;
+
+}  // namespace
+
 std::string spaced(std::string_view name) {
   std::string words;
   unsigned char before = 0;
@@ -39,8 +45,23 @@ std::string isoDuration(Duration duration) {
   return parts.seconds().count() > 0 || text == "PT" ? fmt::format("{}{}S", text, parts.seconds().count()) : text;
 }
 
+std::string breakable(std::string_view text) {
+  constexpr std::size_t longestWord = 14;
+  if (text.find('"') != std::string_view::npos) return std::string{text};
+  std::string words;
+  while (!text.empty()) {
+    const std::string_view word = text.substr(0, std::min(text.find(' '), text.size() - 1) + 1);
+    words += word.size() > longestWord ? spaced(word) : word;
+    text.remove_prefix(word.size());
+  }
+  return words;
+}
+
+int widthOf(std::string_view text) {
+  return static_cast<int>(static_cast<double>(displayWidth(text)) * pixelsPerColumn);
+}
+
 int countLines(std::string_view text, int width) {
-  constexpr double pixelsPerColumn = 6.4;
   const auto columns = static_cast<std::size_t>(width / pixelsPerColumn);
   std::size_t lines = text.empty() ? 0 : 1;
   std::size_t used = 0;

@@ -16,6 +16,12 @@ namespace skald::compiler::bpmn {
 /// ISO 8601, such as `PT1H30M`. It counts in hours, as a day of that standard follows the calendar.
 [[nodiscard]] std::string isoDuration(Duration duration);
 
+/// With spaces put into the words of an expression that are too long for a line of a label.
+[[nodiscard]] std::string breakable(std::string_view text);
+
+/// About how many pixels text takes on one line.
+[[nodiscard]] int widthOf(std::string_view text);
+
 /// The most lines that a modeller takes for text in a box that is `width` pixels wide.
 [[nodiscard]] int countLines(std::string_view text, int width);
 

@@ -1,0 +1,1 @@
+skald_script_test(bpmn check_bpmn.py)

@@ -32,7 +32,8 @@ class FigureShaper {
 
   void shape() {
     for (const Outlet& outlet : figure_.outlets) {
-      if (!figure_.straight && !outlet.leadsBack && &process_.elements[outlet.flow->from] == &element_) {
+      if (!figure_.straight && !outlet.leadsBack && !outlet.flow->isAside &&
+          &process_.elements[outlet.flow->from] == &element_) {
         figure_.straight = outlet;
       } else {
         figure_.drops.push_back(outlet);

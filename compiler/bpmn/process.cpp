@@ -18,7 +18,7 @@ ElementId Process::add(Element element, const Tails& tails) {
 
 void Process::connect(const Tails& tails, ElementId to) {
   for (const Tail& tail : tails) {
-    if (tail.from) flows.push_back({*tail.from, to, tail.name, tail.condition, tail.isDefault});
+    if (tail.from) flows.push_back({*tail.from, to, tail.name, tail.condition, tail.isDefault, tail.isAside});
   }
 }
 

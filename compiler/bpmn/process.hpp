@@ -85,6 +85,7 @@ struct Flow {
   std::string name;
   std::string condition;
   bool isDefault = false;
+  bool isAside = false;  ///< It is never the one that is drawn straight.
 
   std::vector<Point> route;
   std::optional<Bounds> label;
@@ -101,6 +102,7 @@ struct Tail {
   std::string name;
   std::string condition;
   bool isDefault = false;
+  bool isAside = false;
 };
 /// Empty when no path gets this far.
 using Tails = std::vector<Tail>;

@@ -110,7 +110,8 @@ Tails SagaTranslator::addStatement(const model::Statement& statement, const Site
 Tails SagaTranslator::addBranches(const std::string& condition, const model::Block& then, const model::Block& otherwise,
                                   const Site& site, const Tails& tails) {
   const ElementId gateway = add({Kind::ExclusiveGateway, condition + "?"}, *site.scope, tails);
-  Tails ends = addBlock(then, site, {{gateway, "yes", condition}});
+  const bool endsEarly = !shape_.outlineOf(then).mayFinish && otherwise.empty();
+  Tails ends = addBlock(then, site, {{.from = gateway, .name = "yes", .condition = condition, .isAside = endsEarly}});
   const Tails others = addBlock(otherwise, site, {{gateway, "no", "", true}});
   ends.insert(ends.end(), others.begin(), others.end());
   return ends;

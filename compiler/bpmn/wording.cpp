@@ -50,15 +50,21 @@ std::string breakable(std::string_view text) {
   if (text.find('"') != std::string_view::npos) return std::string{text};
   std::string words;
   while (!text.empty()) {
-    const std::string_view word = text.substr(0, std::min(text.find(' '), text.size() - 1) + 1);
-    words += word.size() > longestWord ? spaced(word) : word;
-    text.remove_prefix(word.size());
+    const auto upTo = [&](const char* ends) {
+      return text.substr(0, std::min(text.find_first_of(ends), text.size() - 1) + 1);
+    };
+    const bool fits = upTo(" ").size() <= longestWord;
+    const std::string_view piece = upTo(fits ? " " : " .(");
+    words += piece.size() > longestWord ? spaced(piece) : piece;
+    text.remove_prefix(piece.size());
+    if (!piece.ends_with(' ') && !text.empty()) words += ' ';
   }
   return words;
 }
 
 int widthOf(std::string_view text) {
-  return static_cast<int>(static_cast<double>(displayWidth(text)) * pixelsPerColumn);
+  constexpr int slack = 12;  // for capitals, and fonts that run wider
+  return text.empty() ? 0 : static_cast<int>(static_cast<double>(displayWidth(text)) * pixelsPerColumn) + slack;
 }
 
 int countLines(std::string_view text, int width) {

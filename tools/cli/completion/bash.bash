@@ -1,3 +1,4 @@
+# shellcheck shell=bash
 # Completion of skald for bash. The command itself says what may come next.
 _skald() {
   local typed=$2 lines

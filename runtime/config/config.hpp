@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "runtime/amqp/broker.hpp"
+#include "runtime/amqp/bus_wire.hpp"
 #include "runtime/config/secret.hpp"
 #include "runtime/config/token.hpp"
 #include "runtime/core/result.hpp"
@@ -23,11 +25,41 @@ struct WebhookConfig {
   Wire wire = Wire::Skald;
 };
 
+/// The queue on the broker that takes a service's commands.
+struct QueueConfig {
+  std::string name;
+  BusWire wire = BusWire::MassTransit;
+  std::string typeNamespace;
+  bool awaitsAcknowledgement = false;  // else the broker's confirm completes a command that has no replies
+};
+
+/// How one type of event, or of reply, is published on the broker and taken from it.
+struct EventConfig {
+  std::string name;
+  std::string place;
+  std::optional<BusWire> wire;
+  std::string exchange;  // empty for the usual one of its wire
+  bool publishes = true;
+  bool subscribes = true;
+};
+
+struct RabbitMqConfig {
+  Broker broker;
+  std::string inbox = "skald";
+  BusWire wire = BusWire::MassTransit;
+  std::string typeNamespace;
+  std::uint16_t prefetch = 1000;
+  std::string errorQueue = "error";  // NServiceBus's
+  std::string auditQueue;            // empty for none
+  std::vector<EventConfig> events;
+};
+
 struct ServiceConfig {
   std::string name;
   std::string place;  // FILE:LINE
   ServiceLimits limits;
   std::optional<WebhookConfig> webhook;
+  std::optional<QueueConfig> queue;
 };
 
 struct SubscriberConfig {
@@ -54,6 +86,7 @@ struct OtlpConfig {
 struct Config {
   std::vector<ServiceConfig> services;
   std::vector<SubscriberConfig> subscribers;
+  std::optional<RabbitMqConfig> rabbitMq;
   Retention retention;
   std::vector<TokenConfig> tokens;
   std::optional<TlsConfig> tls;

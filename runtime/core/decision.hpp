@@ -45,7 +45,8 @@ struct Publish {
 struct Respond {
   std::string requestId;
   Response response;
-  Number number = 0;  // 0 unless the caller is a saga
+  Number number = 0;  // 0 unless the caller is a saga or has a return address
+  std::string returnAddress;
 };
 
 /// A command failed for good: publish a `Fault` event under `number`, and keep the command as a dead letter.

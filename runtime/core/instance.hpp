@@ -83,6 +83,7 @@ struct Request {
   std::string id;
   bool fromSaga = false;
   bool repeatsStart = false;  // shares the answer of the command that started the run
+  std::string returnAddress;
 };
 
 /// A message kept for later, or with no message the fault of `call`.

@@ -14,8 +14,12 @@ namespace skald {
 /// A problem has the code `invalid_data` and names the field, as in `lines[2].quantity`.
 [[nodiscard]] Result<Value> decodeJson(const Program& program, TypeId type, std::string_view json);
 
+/// The two of .NET have enums as numbers and durations as `1.02:03:04.5000000`, and change no name that `@name` gave.
+enum class JsonStyle : std::uint8_t { Own, DotNetCamelCase, DotNetPascalCase };
+
 /// Throws `Failure` if the value is not of that type.
-void appendJson(std::string& out, const Program& program, TypeId type, const Value& value);
+void appendJson(std::string& out, const Program& program, TypeId type, const Value& value,
+                JsonStyle style = JsonStyle::Own);
 /// Whether a map with such keys is a JSON object. Any other is an array of `[key, value]` pairs.
 [[nodiscard]] bool servesAsJsonName(const Type& key);
 /// With quotes. Bytes that are not UTF-8 become U+FFFD.

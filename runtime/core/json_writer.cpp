@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <charconv>
 
 #include "runtime/core/failure.hpp"
 #include "runtime/core/json.hpp"
@@ -36,10 +37,20 @@ std::size_t appendSpecialCharacter(std::string& out, std::string_view text) {
   return 1;
 }
 
+std::string formatTimeSpan(Duration duration) {
+  const auto days = std::chrono::floor<std::chrono::days>(std::chrono::abs(duration));
+  const std::chrono::hh_mm_ss time{std::chrono::abs(duration) - days};
+  std::string text = duration < Duration{} ? "-" : "";
+  if (days.count() > 0) text += fmt::format("{}.", days.count());
+  text += fmt::format("{:02}:{:02}:{:02}", time.hours().count(), time.minutes().count(), time.seconds().count());
+  if (time.subseconds() > Duration{}) text += fmt::format(".{:06}0", time.subseconds().count());
+  return text;
+}
+
 class JsonValueWriter {
  public:
-  JsonValueWriter(std::string& out, const Program& program)
-      : out_{out}, program_{program}, mostBytes_{out.size() + limits::stepOutputBytes} {}
+  JsonValueWriter(std::string& out, const Program& program, JsonStyle style)
+      : out_{out}, program_{program}, style_{style}, mostBytes_{out.size() + limits::stepOutputBytes} {}
 
   void write(TypeId id, const Value& value) {
     const Type& type = program_.types[id];
@@ -59,12 +70,13 @@ class JsonValueWriter {
       case Kind::String: return appendJsonString(out_, value.asText());
       case Kind::Uuid: return between('"', '"', [&] { value.asUuid().appendTo(out_); });
       case Kind::Timestamp: return between('"', '"', [&] { appendInstant(out_, value.asTimestamp()); });
-      case Kind::Duration: return appendJsonString(out_, formatDuration(value.asDuration()));
+      case Kind::Duration:
+        return appendJsonString(out_, (style_ == JsonStyle::Own ? formatDuration : formatTimeSpan)(value.asDuration()));
       case Kind::Json:
         value.expect(Kind::Json);
         out_ += value.asText();
         return;
-      case Kind::Enum: return appendJsonString(out_, caseOf(type, value).wireName);
+      case Kind::Enum: return writeCase(type, caseOf(type, value));
       case Kind::Record: return between('{', '}', [&] { writeFields(type, fieldsOf(type, value)); });
       case Kind::List:
       case Kind::Set:
@@ -79,10 +91,26 @@ class JsonValueWriter {
     out_ += close;
   }
 
+  /// A case's number is its position, unless its wire name is one.
+  void writeCase(const Type& type, const Field& item) {
+    if (style_ == JsonStyle::Own) return appendJsonString(out_, item.wireName);
+    std::int64_t number = 0;
+    const char* end = item.wireName.data() + item.wireName.size();
+    const auto read = std::from_chars(item.wireName.data(), end, number);
+    out_ += std::to_string(read.ec == std::errc{} && read.ptr == end ? number : &item - type.fields.data());
+  }
+
+  void writeName(const Field& field) {
+    const std::string& name = field.wireName;
+    if (style_ != JsonStyle::DotNetPascalCase || name != field.name) return appendJsonString(out_, name);
+    const std::string_view initial = firstCodePoints(name, 1);
+    appendJsonString(out_, upperCase(initial) + name.substr(initial.size()));
+  }
+
   void writeFields(const Type& type, std::span<const Value> fields) {
     for (std::size_t index = 0; index < fields.size(); ++index) {
       if (index > 0) out_ += ',';
-      appendJsonString(out_, type.fields[index].wireName);
+      writeName(type.fields[index]);
       out_ += ':';
       write(type.fields[index].type, fields[index]);
     }
@@ -107,7 +135,9 @@ class JsonValueWriter {
   }
 
   void writeMember(const Type& map, const Value::Entries::Entry& entry) {
-    if (program_.types[map.key].kind < Kind::String) {
+    if (const Type& key = program_.types[map.key]; key.kind == Kind::Enum) {
+      appendJsonString(out_, caseOf(key, entry.key).wireName);
+    } else if (key.kind < Kind::String) {
       between('"', '"', [&] { write(map.key, entry.key); });
     } else {
       write(map.key, entry.key);
@@ -126,6 +156,7 @@ class JsonValueWriter {
 
   std::string& out_;
   const Program& program_;
+  JsonStyle style_;
   std::size_t mostBytes_;
 };
 
@@ -133,8 +164,8 @@ class JsonValueWriter {
 
 bool servesAsJsonName(const Type& key) { return !key.optional && key.kind < Kind::Record && key.kind != Kind::Json; }
 
-void appendJson(std::string& out, const Program& program, TypeId type, const Value& value) {
-  JsonValueWriter{out, program}.write(type, value);
+void appendJson(std::string& out, const Program& program, TypeId type, const Value& value, JsonStyle style) {
+  JsonValueWriter{out, program, style}.write(type, value);
 }
 
 void appendJsonString(std::string& out, std::string_view text) {

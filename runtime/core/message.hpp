@@ -42,6 +42,8 @@ struct Message {
   std::uint32_t attempt = 0;
   std::string undoes;      // the id of the call that this command reverses
   std::string undoesType;  // that call's wire name, if known
+  /// Of a command from a transport, and of its answer: where that goes, in a form that only the transport reads.
+  std::string returnAddress;
   // The instance that sent it. Only the engine sets these.
   std::string saga;
   std::string key;
@@ -51,7 +53,7 @@ struct Message {
   std::shared_ptr<const Authority> authority;  // null if its sender may do anything; not stored
 
   [[nodiscard]] std::size_t weight() const {
-    return sizeof(Message) + data.size() +
+    return sizeof(Message) + data.size() + returnAddress.size() +
            (headers.empty() ? 0 : bytesOfHeaders(headers) + headers.size() * sizeof(headers[0]));
   }
 };
@@ -62,7 +64,7 @@ void members(auto& archive, Is<CallError> auto& error) { archive(error.message, 
 void members(auto& archive, Is<Message> auto& message) {
   archive(message.type, message.id, message.data, message.actor, message.time, message.headers, message.causationId,
           message.conversationId, message.traceparent, message.tracestate, message.replyTo, message.error,
-          message.attempt, message.undoes, message.undoesType, message.saga, message.key);
+          message.attempt, message.undoes, message.undoesType, message.returnAddress, message.saga, message.key);
 }
 
 /// A failed delivery of a command.

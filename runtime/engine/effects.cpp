@@ -14,16 +14,6 @@
 namespace skald {
 namespace {
 
-/// A message that is refused again at the same place keeps its dead letter's id.
-std::string deadLetterIdOf(const Address& address, const Message& message) {
-  Uuid id{};
-  for (const std::string* part : {&address.saga, &address.key, &message.type, &message.id}) {
-    const std::uint64_t digest = Value::string(*part).digest();
-    id = {mix(id.high, digest), mix(id.low ^ digest, id.high)};
-  }
-  return Uuid::derive(id.high, id.low).text();
-}
-
 class EffectRecorder {
  public:
   EffectRecorder(Workspace& workspace, Row& row) : workspace_{workspace}, row_{row}, instance_{row.instance} {}
@@ -65,7 +55,8 @@ class EffectRecorder {
     if (respond.number != 0) {
       auto answer = envelopes_.answer(respond);
       tracer_.sendFromStep(*answer, respond.number);
-      enqueue({}, respond.number, std::move(answer));
+      enqueue(respond.returnAddress.empty() ? std::string{} : std::string{repliesQueue}, respond.number,
+              std::move(answer));
     }
     workspace_.batch.notify(
         notice::Responded{instance_.serial, std::move(respond.requestId), std::move(respond.response)});
@@ -154,6 +145,15 @@ class EffectRecorder {
 };
 
 }  // namespace
+
+std::string deadLetterIdOf(const Address& address, const Message& message) {
+  Uuid id{};
+  for (const std::string* part : {&address.saga, &address.key, &message.type, &message.id}) {
+    const std::uint64_t digest = Value::string(*part).digest();
+    id = {mix(id.high, digest), mix(id.low ^ digest, id.high)};
+  }
+  return Uuid::derive(id.high, id.low).text();
+}
 
 void recordEffects(Workspace& workspace, const RowPointer& row, Decision& decision) {
   workspace.batch.use(row);

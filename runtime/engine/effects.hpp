@@ -4,6 +4,9 @@
 
 namespace skald {
 
+/// A message that is refused again at the same place keeps its dead letter's id.
+[[nodiscard]] std::string deadLetterIdOf(const Address& address, const Message& message);
+
 /// Turns the effects of a step on `row` into writes of the open batch. It uses them up.
 void recordEffects(Workspace& workspace, const RowPointer& row, Decision& decision);
 

@@ -38,6 +38,13 @@ std::optional<Problem> flawIn(const Message& message) {
   return std::nullopt;
 }
 
+/// A message is queued at the time that it is made.
+OutboxKey keyOf(std::string queue, const Message& message) {
+  const std::optional<Sender> sender = senderOf(message.id);
+  require(sender && message.time, "the message came from the outbox");
+  return {std::move(queue), *message.time, sender->serial, sender->number};
+}
+
 Input answerOf(const Submission& submission, Number call) {
   return Answer{submission.message, call, submission.isReplay()};
 }
@@ -351,6 +358,16 @@ void Engine::accept(const Message& command, Callback<Receipt> done) {
   auto message =
       std::make_shared<Message>(Message{.id = command.id, .replyTo = command.id, .attempt = command.attempt});
   parts_->takeAnswer({.message = std::move(message), .done = std::move(done)}, acceptanceOf, true);
+}
+
+void Engine::giveBack(const Work& work) { parts_->outbox.giveBack(keyOf(work.service, *work.command), work.command); }
+
+void Engine::settleReply(const Message& answer, Callback<> done) {
+  auto remove = [key = keyOf(std::string{repliesQueue}, answer)](Workspace& workspace) -> Result<> {
+    workspace.batch.write(OutboxRow{.key = key, .answered = true});
+    return {};
+  };
+  parts_->pipeline.add(std::make_unique<WriteJob>(std::move(remove), std::move(done), false));
 }
 
 void Engine::limit(const std::string& service, const ServiceLimits& limits) {

@@ -51,6 +51,7 @@ struct Receipt {
   std::optional<Problem> error;    // why it is rejected, or was the first time
   std::vector<InstanceOutcome> instances;
   std::optional<Response> response;  // of a command, once the saga has answered it
+  std::vector<Address> refusedBy;    // where it became a dead letter, now or the first time; not of an answer
   bool timedOut = false;             // what the sender waited for has not happened yet
 };
 
@@ -151,6 +152,11 @@ class Engine {
   bool extend(const std::string& callId, Duration lease, const Authority* authority = nullptr);
   /// The command's service will answer later. Its lease ends, and this attempt is never handed out again.
   void accept(const Message& command, Callback<Receipt> done);
+  /// Work that could not be delivered is handed out again as it was, unless it is no longer wanted. No attempt is
+  /// spent.
+  void giveBack(const Work& work);
+  /// Removes an answer that was taken from `repliesQueue`.
+  void settleReply(const Message& answer, Callback<> done);
 
   // A service is named as in the catalog. These settings last as long as the engine.
   void limit(const std::string& service, const ServiceLimits& limits);

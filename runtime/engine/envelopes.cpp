@@ -45,6 +45,7 @@ std::shared_ptr<Message> Envelopes::answer(const effect::Respond& respond) {
   const Response& response = respond.response;
   auto message = blank(response.type, respond.number, nullptr);
   message->causationId = message->replyTo = respond.requestId;
+  message->returnAddress = respond.returnAddress;
   if (!response.type.empty()) message->data = response.data;
   if (response.error) message->error = CallError{*response.error};
   return message;

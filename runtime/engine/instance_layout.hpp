@@ -34,7 +34,7 @@ void members(auto& archive, Is<Compensation> auto& compensation) {
 }
 
 void members(auto& archive, Is<Request> auto& request) {
-  archive(request.command, request.id, request.fromSaga, request.repeatsStart);
+  archive(request.command, request.id, request.fromSaga, request.repeatsStart, request.returnAddress);
 }
 
 inline void members(Saver& archive, const std::shared_ptr<const std::string>& bytes) { archive(*bytes); }

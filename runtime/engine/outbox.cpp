@@ -18,6 +18,7 @@ constexpr std::size_t mostBytesInMemory = std::size_t{16} << 20U;
 void Outbox::useCatalog(const Catalog& catalog) {
   const bool first = std::exchange(catalog_, &catalog) == nullptr;
   queueOf({});
+  queueOf(std::string{repliesQueue}).gate.limits.pushed = true;
   for (const std::string& service : catalog.services()) queueOf(service);
   // A new saga may take commands that were waiting for a worker.
   if (!first) resynchronise(link_.now());
@@ -66,7 +67,7 @@ void Outbox::admit(Queue& queue, OutboxRow row) {
     }
   }
   const std::size_t weight = message.weight();
-  if (queue.name.empty() || catalog_->hears(message.type)) {
+  if (queue.name.empty() || (message.returnAddress.empty() && catalog_->hears(message.type))) {
     if (draining_) return;
     couriers_.toSaga(std::move(row));
   } else if (!queue.ready.try_emplace({row.key.queuedAt, sender.serial, sender.number}, std::move(row.message))
@@ -181,6 +182,16 @@ bool Outbox::extend(std::string_view callId, Duration lease, const Authority* au
   if (authority != nullptr && std::ranges::any_of(queues_, isOutOfBounds)) return false;
   live->endsAt = std::max(live->endsAt, link_.now() + lease);
   return true;
+}
+
+void Outbox::giveBack(const OutboxKey& key, MessagePointer message) {
+  bool isWanted = key.queue == repliesQueue;  // an answer has no lease, and is never withdrawn
+  if (const Lease* live = leases_.find({key.serial, key.number}); live != nullptr && live->command == message) {
+    isWanted = !live->withdrawn;
+    releaseUndos(leases_.take({key.serial, key.number}));
+  }
+  if (isWanted) admit(queueOf(key.queue), {key, std::move(message)});
+  link_.requestRun();
 }
 
 std::uint32_t Outbox::leasedAttempt(Sender call) {

@@ -35,6 +35,7 @@ class Outbox {
   Engine::Poll poll(const WorkRequest& request, Callback<std::vector<Work>> done);
   void cancel(Engine::Poll poll);
   bool extend(std::string_view callId, Duration lease, const Authority* authority);
+  void giveBack(const OutboxKey& key, MessagePointer message);
   /// The attempt that a worker holds, or 0.
   [[nodiscard]] std::uint32_t leasedAttempt(Sender call);
   void noteUnreachable(Sender call);

@@ -135,6 +135,9 @@ struct Erasure {
   return id ? senderOf(*id).value_or(Sender{}).serial : 0;
 }
 
+/// The queue of answers that have a return address. It is `pushed`, and no service can have its name.
+inline constexpr std::string_view repliesQueue = "(replies)";
+
 /// Rows of one queue are claimed in this order.
 struct OutboxKey {
   std::string queue;  // a service, or empty for events and answers that go to hosted sagas

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <utility>
@@ -82,7 +83,18 @@ struct Counters {
     std::map<unsigned, std::uint64_t> statuses;
     Histogram times{Histogram::shortTimes};
   };
+  struct OfBroker {
+    bool isUp = false;  // both connections
+    bool isBlocked = false;
+    std::uint64_t disconnections = 0;
+    std::uint64_t received = 0;
+    std::uint64_t failed = 0;
+    std::uint64_t skipped = 0;
+    std::uint64_t confirmed = 0;
+    std::uint64_t unconfirmed = 0;
+  };
 
+  std::optional<OfBroker> broker;  // if one is configured
   ByOutcome messages{};
   ByName<OfSaga> sagas;
   ByName<OfService> services;

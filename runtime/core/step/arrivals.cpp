@@ -171,12 +171,13 @@ bool answerRepeat(Turn& turn, const Arrival& arrival) {
   const bool barred = marker->undone && marker->error == barredCall();
   turn.decision.outcome = barred ? Outcome::Rejected : Outcome::Duplicate;
   turn.decision.error = marker->error;
+  const bool isAnsweredByOutbox = !message.saga.empty() || !message.returnAddress.empty();
   if (barred) {
-    if (!message.saga.empty()) respond(turn, message, {.error = barredCall().message});
+    if (isAnsweredByOutbox) respond(turn, message, {.error = barredCall().message});
     return true;
   }
   turn.decision.earlier = marker;
-  if (marker->response && !message.saga.empty()) respond(turn, message, *marker->response);
+  if (marker->response && isAnsweredByOutbox) respond(turn, message, *marker->response);
   return true;
 }
 

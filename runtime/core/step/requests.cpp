@@ -11,9 +11,10 @@
 namespace skald::stepping {
 namespace {
 
-void respondTo(Turn& turn, const std::string& id, bool fromSaga, Response response) {
+void respondTo(Turn& turn, const std::string& id, bool fromSaga, const std::string& returnAddress, Response response) {
   editMarker(turn, id, [&](Marker& marker) { marker.response = response; });
-  turn.emit(effect::Respond{id, std::move(response), fromSaga ? turn.takeNumber() : 0});
+  const Number number = fromSaga || !returnAddress.empty() ? turn.takeNumber() : 0;
+  turn.emit(effect::Respond{id, std::move(response), number, returnAddress});
 }
 
 template <class ResponseFor>
@@ -22,7 +23,7 @@ void answerRequests(Turn& turn, ResponseFor responseFor) {
   if (requests.empty()) return;
   for (Request& request : std::exchange(requests, {})) {
     if (std::optional<Response> response = responseFor(request)) {
-      respondTo(turn, request.id, request.fromSaga, std::move(*response));
+      respondTo(turn, request.id, request.fromSaga, request.returnAddress, std::move(*response));
     } else {
       requests.push_back(std::move(request));
     }
@@ -42,14 +43,14 @@ void openRequest(Turn& turn, MessageId command, const Message& message) {
   if (turn.instance.requests.size() >= mostOpen) {
     throw Failure{fmt::format("the instance has {} commands that it has not replied to", mostOpen)};
   }
-  turn.instance.requests.push_back({command, message.id, !message.saga.empty()});
+  turn.instance.requests.push_back({command, message.id, !message.saga.empty(), false, message.returnAddress});
 }
 
 void shareStartResponse(Turn& turn, MessageId command, const Message& message) {
   if (turn.program->messages[command].kind != MessageKind::Command) return;
   const std::optional<Marker> start = turn.instance.markers.find(turn.instance.startId);
   if (start && start->response) return respond(turn, message, *start->response);
-  turn.instance.requests.push_back({command, message.id, !message.saga.empty(), true});
+  turn.instance.requests.push_back({command, message.id, !message.saga.empty(), true, message.returnAddress});
 }
 
 void replyToRequest(Turn& turn, MessageId reply, const Value& data) {
@@ -82,7 +83,7 @@ void closeRequests(Turn& turn) {
 }
 
 void respond(Turn& turn, const Message& command, Response response) {
-  respondTo(turn, command.id, !command.saga.empty(), std::move(response));
+  respondTo(turn, command.id, !command.saga.empty(), command.returnAddress, std::move(response));
 }
 
 const Problem& barredCall() {

@@ -8,6 +8,7 @@
 #include "runtime/engine/jobs/routing.hpp"
 #include "runtime/engine/jobs/stepper.hpp"
 #include "runtime/engine/jobs/submission.hpp"
+#include "runtime/engine/lookups.hpp"
 
 namespace skald {
 namespace {
@@ -225,6 +226,9 @@ class MessageJob final : public Job {
 
   void report(const Row& row, Decision& decision) {
     Receipt& receipt = *progress_.result;
+    if (decision.error) {
+      receipt.refusedBy.push_back(isWaitingRoom(row.address) ? Address{std::string{sagaOf(row.address)}} : row.address);
+    }
     if (!std::exchange(progress_.recorded, true) || rankOf(decision.outcome) < rankOf(receipt.outcome)) {
       receipt.outcome = decision.outcome;
       receipt.error = std::move(decision.error);

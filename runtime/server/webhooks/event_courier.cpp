@@ -4,13 +4,9 @@
 #include <bit>
 #include <boost/asio/io_context.hpp>
 
-#include "runtime/core/limits.hpp"
-#include "runtime/server/api/shapes.hpp"
-
 namespace skald::server {
 namespace {
 
-constexpr std::size_t eventsInPage = 100;
 constexpr std::size_t eventFailuresKept = 32;
 constexpr Duration firstEventBackoff = std::chrono::milliseconds{250};
 constexpr Duration longestEventBackoff = std::chrono::seconds{30};
@@ -18,11 +14,9 @@ constexpr Duration restAfterStoreTrouble = std::chrono::seconds{1};
 
 }  // namespace
 
-EventCourier::EventCourier(boost::asio::io_context& context, EngineHost& host, SubscriberConfig subscription)
-    : host_{host},
-      subscription_{std::move(subscription)},
-      receiver_{context, subscription_.webhook, subscription_.place},
-      timer_{context} {}
+EventCourier::EventCourier(boost::asio::io_context& context, EngineHost& host, SubscriberConfig subscription,
+                           std::unique_ptr<EventSink> sink)
+    : host_{host}, subscription_{std::move(subscription)}, sink_{std::move(sink)}, timer_{context} {}
 
 void EventCourier::start() {
   savedTo_ = host_.engine().subscribe(subscription_.name, [this](const DeadLetter& letter, Callback<> done) {
@@ -50,7 +44,7 @@ void EventCourier::read() {
   mayBeBehind_ = false;
   page_.clear();
   next_ = 0;
-  host_.store().events({readTo_, eventsInPage}, [this](Result<Page<Entry>> page) {
+  host_.store().events({readTo_, sink_->pageSize()}, [this](Result<Page<Entry>> page) {
     reading_ = false;
     mayBeBehind_ = mayBeBehind_ || !page || page->next != readTo_;
     if (!page) {
@@ -67,24 +61,11 @@ void EventCourier::read() {
 }
 
 void EventCourier::send() {
-  std::size_t count = 1;
-  if (subscription_.webhook.wire == Wire::CloudEventsBatch) {
-    for (std::size_t bytes = page_[next_].second.weight(); next_ + count < page_.size(); ++count) {
-      bytes += page_[next_ + count].second.weight();
-      if (bytes > limits::mebibyte) break;
-    }
-  }
   sending_ = true;
-  post(std::span{page_}.subspan(next_, count), [this, count](const Delivered& delivered) {
+  sink_->take(std::span{page_}.subspan(next_), [this](std::size_t count, const FailedDelivery* failure) {
     sending_ = false;
-    settle(count, std::get_if<FailedDelivery>(&delivered));
+    settle(count, failure);
   });
-}
-
-void EventCourier::post(std::span<const Entry> entries, std::function<void(Delivered)> done) {
-  std::vector<const Message*> events;
-  for (const Entry& entry : entries) events.push_back(&entry.second);
-  receiver_.send(events, [&](JsonWriter& json) { writeEvent(json, entries.front()); }, std::move(done));
 }
 
 void EventCourier::settle(std::size_t count, const FailedDelivery* failure) {
@@ -130,11 +111,10 @@ void EventCourier::save() {
 }
 
 void EventCourier::replayNext() {
-  post({&replays_.front().entry, 1}, [this](const Delivered& delivered) {
+  sink_->take({&replays_.front().entry, 1}, [this](std::size_t /*count*/, const FailedDelivery* failure) {
     const Callback<> done = std::move(replays_.front().done);
     replays_.pop_front();
     if (!replays_.empty()) replayNext();
-    const auto* failure = std::get_if<FailedDelivery>(&delivered);
     failure == nullptr ? done({}) : done(Problem{"subscriber_refused", failure->error.message});
   });
 }

@@ -4,23 +4,24 @@
 #include <deque>
 
 #include "runtime/host/engine_host.hpp"
-#include "runtime/server/webhooks/receiver.hpp"
+#include "runtime/server/webhooks/event_sink.hpp"
 
 namespace skald::server {
 
-/// Follows the feed of events for one subscriber, one request at a time. It holds one page of the feed, and stores its
+/// Follows the feed of events for one subscriber, one batch at a time. It holds one page of the feed, and stores its
 /// cursor behind the deliveries, so a crash repeats events and never skips one.
 class EventCourier {
  public:
-  /// `subscription.events` are wire names.
-  EventCourier(boost::asio::io_context& context, EngineHost& host, SubscriberConfig subscription);
+  /// `subscription.events` are wire names, and its webhook is not used.
+  EventCourier(boost::asio::io_context& context, EngineHost& host, SubscriberConfig subscription,
+               std::unique_ptr<EventSink> sink);
 
   void start();
   void stop() { stopped_ = true; }
   [[nodiscard]] bool isIdle() const { return !sending_ && !saving_; }
 
  private:
-  using Entry = std::pair<std::string /*the cursor after it*/, Message>;
+  using Entry = EventSink::Entry;
   struct Replay {
     Entry entry;
     Callback<> done;
@@ -29,7 +30,6 @@ class EventCourier {
   void proceed();
   void read();
   void send();
-  void post(std::span<const Entry> entries, std::function<void(Delivered)> done);
   void settle(std::size_t count, const FailedDelivery* failure);
   void save();
   void replayNext();
@@ -37,7 +37,7 @@ class EventCourier {
 
   EngineHost& host_;
   SubscriberConfig subscription_;
-  Receiver receiver_;
+  std::unique_ptr<EventSink> sink_;
   boost::asio::steady_timer timer_;
 
   std::vector<Entry> page_;  // the wanted events that have been read

@@ -6,36 +6,9 @@
 #include <boost/asio/io_context.hpp>
 #include <set>
 
-#include "runtime/core/spelling.hpp"
-#include "runtime/core/unicode.hpp"
+#include "runtime/server/known_names.hpp"
 
 namespace skald::server {
-namespace {
-
-/// A misspelt name would otherwise leave commands or events waiting with no sign of why.
-std::string knownName(const std::vector<std::string>& known, const std::string& written, std::string_view kind,
-                      std::string_view place) {
-  auto found = std::ranges::find(known, written);
-  if (found == known.end()) found = std::ranges::find(known, foldName(written), foldName);
-  if (found != known.end()) return *found;
-  ClosestName closest{written};
-  for (const std::string& name : known) closest.consider(name);
-  const std::string help = !closest.best().empty() ? fmt::format("; did you mean `{}`?", closest.best())
-                           : known.empty()         ? ""
-                                                   : fmt::format("; they have: {}", fmt::join(known, ", "));
-  throw Refused{
-      {"invalid_config", fmt::format("{}: the hosted sagas have no {} `{}`{}", place, kind, excerptOf(written), help)}};
-}
-
-std::vector<std::string> eventNamesOf(const Catalog& catalog) {
-  std::vector<std::string> names{"Fault"};
-  for (const auto& [name, topic] : catalog.topics()) {
-    if (topic.kind == MessageKind::Event && name != "Fault") names.push_back(name);
-  }
-  return names;
-}
-
-}  // namespace
 
 Result<> Webhooks::start(const Config& config) {
   try {
@@ -66,13 +39,10 @@ void Webhooks::addServices(const std::vector<ServiceConfig>& services) {
 
 void Webhooks::addSubscriber(SubscriberConfig subscriber) {
   const Catalog& catalog = *host_.engine().catalog();
-  const std::vector<std::string> known = eventNamesOf(catalog);
-  for (std::string& event : subscriber.events) {
-    const Catalog::Topic* topic = catalog.topic(event);
-    event = knownName(known, topic != nullptr ? topic->wireName : event, "event", subscriber.place);
-  }
+  for (std::string& event : subscriber.events) event = knownEvent(catalog, event, subscriber.place, false);
   warnIfUnsigned(subscriber.webhook, subscriber.place);
-  subscribers_.emplace_back(context_, host_, std::move(subscriber));
+  auto sink = webhookSink(Receiver{context_, subscriber.webhook, subscriber.place});
+  subscribers_.emplace_back(context_, host_, std::move(subscriber), std::move(sink));
 }
 
 void Webhooks::warnIfUnsigned(const WebhookConfig& webhook, std::string_view place) {

@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(skald VERSION 0.1.0 DESCRIPTION "A language, compiler and durable runtime for sagas" LANGUAGES CXX)
 
 option(SKALD_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(SKALD_RABBITMQ "Build the RabbitMQ transport, which needs rabbitmq-c" ON)
 option(SKALD_WARNINGS_AS_ERRORS "Treat compiler warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)

@@ -21,13 +21,21 @@ skald_library(skald_host host PUBLIC skald_engine PRIVATE skald_sqlite skald_pos
 find_package(OpenSSL REQUIRED)
 skald_library(skald_transport transport PUBLIC skald_core PRIVATE Boost::url OpenSSL::SSL Threads::Threads)
 
+if(SKALD_RABBITMQ)
+  find_library(RABBITMQ_LIBRARY rabbitmq REQUIRED)
+  skald_library(skald_amqp amqp/client PUBLIC skald_core PRIVATE ${RABBITMQ_LIBRARY} OpenSSL::SSL Threads::Threads)
+else()
+  skald_library(skald_amqp amqp/absent PUBLIC skald_core)
+endif()
+
 find_package(tomlplusplus REQUIRED)
-skald_library(skald_config config PUBLIC skald_transport PRIVATE OpenSSL::Crypto tomlplusplus::tomlplusplus)
+skald_library(skald_config config PUBLIC skald_transport PRIVATE Boost::url OpenSSL::Crypto tomlplusplus::tomlplusplus)
 
 find_package(nlohmann_json REQUIRED)
 skald_library(skald_server server
-  PUBLIC skald_config skald_host
+  PUBLIC skald_amqp skald_config skald_host
   PRIVATE Boost::url simdjson::simdjson nlohmann_json::nlohmann_json Threads::Threads)
+set_property(SOURCE server/wire/station.cpp PROPERTY COMPILE_DEFINITIONS SKALD_VERSION="${skald_VERSION}")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS server/api/openapi.json)
 file(READ server/api/openapi.json openapi)
 configure_file(server/api/openapi.cpp.in openapi.cpp @ONLY)

@@ -1,6 +1,7 @@
 #include "runtime/config/config.hpp"
 
 #include "runtime/config/access_sections.hpp"
+#include "runtime/config/broker_sections.hpp"
 #include "runtime/config/delivery_sections.hpp"
 #include "runtime/config/section.hpp"
 
@@ -23,9 +24,9 @@ Retention readRetention(const Section& section) {
 
 Config readConfig(const Section& root) {
   if (root.has("store")) root.refuse("store", "is not supported in this version, which keeps SQLite under --data");
-  if (root.has("rabbitmq"))
-    root.refuse("rabbitmq", "is not supported in this version; use webhooks or polling workers");
   root.allowOnly({
+      "rabbitmq",
+      "events",
       "retention",
       "services",
       "subscribers",
@@ -35,7 +36,10 @@ Config readConfig(const Section& root) {
       "otlp",
   });
   Config config;
-  for (const Section& section : root.sections("services")) config.services.push_back(readService(section));
+  config.rabbitMq = readRabbitMq(root);
+  for (const Section& section : root.sections("services")) {
+    config.services.push_back(readService(section, config.rabbitMq));
+  }
   for (const Section& section : root.sections("subscribers")) config.subscribers.push_back(readSubscriber(section));
   if (const auto section = root.section("retention")) config.retention = readRetention(*section);
   readAccess(root, config);

@@ -43,6 +43,9 @@ struct EventConfig {
   bool subscribes = true;
 };
 
+/// The subscriber whose cursor says which events the broker has.
+inline constexpr std::string_view brokerSubscriber = "(rabbitmq)";
+
 struct RabbitMqConfig {
   Broker broker;
   std::string inbox = "skald";

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "runtime/config/broker_sections.hpp"
 #include "runtime/core/unicode.hpp"
 #include "runtime/transport/base64.hpp"
 
@@ -109,9 +110,14 @@ HttpEndpoint readEndpoint(const Section& section, std::string_view urlKey) {
   return endpoint;
 }
 
-ServiceConfig readService(const Section& section) {
-  if (section.has("queue")) section.refuse("queue", "needs RabbitMQ, which this version does not support");
-  allowWebhookKeysAnd(section, {"concurrency", "rate", "breaker"});
+ServiceConfig readService(const Section& section, const std::optional<RabbitMqConfig>& rabbitMq) {
+  if (section.has("queue")) {
+    return {.name = section.name(),
+            .place = section.place(),
+            .limits = {.rate = readRate(section), .pushed = true},
+            .queue = readQueue(section, rabbitMq)};
+  }
+  allowWebhookKeysAnd(section, {"queue", "concurrency", "rate", "breaker"});
   ServiceConfig service{section.name(), section.place(), {.rate = readRate(section), .breaker = readBreaker(section)}};
   if (section.has("webhook")) {
     service.webhook = readWebhook(section);
@@ -133,6 +139,7 @@ ServiceConfig readService(const Section& section) {
 SubscriberConfig readSubscriber(const Section& section) {
   allowWebhookKeysAnd(section, {"events", "from"});
   if (section.name().empty() || section.name().size() > 100) section.refuse({}, "needs a name of 1 to 100 bytes");
+  if (section.name() == brokerSubscriber) section.refuse({}, "has the name under which events go to RabbitMQ");
   SubscriberConfig subscriber{section.name(), section.place(), readWebhook(section)};
   if (auto events = section.texts("events")) {
     if (events->empty()) section.refuse("events", "is empty; leave it out to get every event");

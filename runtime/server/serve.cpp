@@ -13,6 +13,7 @@
 #include "runtime/host/housekeeper.hpp"
 #include "runtime/server/api/api.hpp"
 #include "runtime/server/http/http_server.hpp"
+#include "runtime/server/rabbitmq/rabbitmq.hpp"
 #include "runtime/server/telemetry/span_exporter.hpp"
 #include "runtime/server/webhooks/webhooks.hpp"
 
@@ -73,6 +74,7 @@ class ServerProcess {
       outcome = std::move(started);
       if (outcome) outcome = housekeeper_.start();
       if (outcome) outcome = webhooks_.start(config_);
+      if (outcome) outcome = rabbitMq_.start(config_);
       if (!outcome) return context_.stop();
       warnOfUnknownServices(config_, *host_->engine().catalog(), host_->monitor().log());
       http_->start(api_);
@@ -97,10 +99,12 @@ class ServerProcess {
   void shutDown() {
     housekeeper_.stop();
     webhooks_.stop();
+    rabbitMq_.stop();
     keepServing_ = nullptr;
     // Answers may need the engine, so it has to be idle after the last of them too.
     host_->engine().drain();
-    http_->stop([this] { webhooks_.whenIdle([this] { host_->drain([this] { finish(); }); }); });
+    const auto drain = [this] { host_->drain([this] { finish(); }); };
+    http_->stop([this, drain] { webhooks_.whenIdle([this, drain] { rabbitMq_.whenIdle(drain); }); });
     const auto giveUp = [this](boost::system::error_code, auto...) {
       host_->monitor().warn("stopping before every request is answered; nothing that was acknowledged is lost");
       context_.stop();
@@ -128,6 +132,7 @@ class ServerProcess {
   Api api_;
   std::optional<SpanExporter> spans_;
   Webhooks webhooks_{context_, *host_};
+  RabbitMq rabbitMq_{context_, *host_};
 };
 
 }  // namespace

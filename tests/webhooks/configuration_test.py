@@ -21,7 +21,7 @@ MISTAKES = [
     (PAYMENTS + 'secret = "hunter2-hunter2-hunter2"', 2, "needs a `webhook`"),
     (PAYMENTS + 'webhook = "hunter2"', 2, "must be a URL"),
     (PAYMENTS + 'webhook = "http://me:hunter2@127.0.0.1:%(port)d"', 2, "cannot hold a password"),
-    (PAYMENTS + 'queue = "payments"', 2, "RabbitMQ"),
+    (PAYMENTS + 'queue = "payments"', 2, "`[rabbitmq]`"),
     (PAYMENTS + "[services.Payments]", 1, "has two tables"),
     (HOOK + "timeout = 30", 3, "with its unit"),
     (HOOK + 'secret = "hunter2"', 3, "at least 16 bytes"),
@@ -41,7 +41,7 @@ MISTAKES = [
     ("[subscribers.crm]", 1, "needs `webhook"),
     (HOOK.replace("services", "subscribers") + 'events = ["Payd"]', 1, "no event `Payd`; did you mean `Paid`?"),
     ('store = "postgresql://me:hunter2@127.0.0.1"', 1, "`store` is not supported"),
-    ("\n[rabbitmq]", 2, "`rabbitmq` is not supported"),
+    ("\n[rabbitmq]", 2, "needs `url"),
 ]
 
 

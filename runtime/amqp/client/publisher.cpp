@@ -85,7 +85,8 @@ class Publisher final : public AmqpPublisher {
     if (publication.target == Target::Existing && message.exchange.empty()) return std::nullopt;
     if (prepared_.contains({publication.target, name})) return std::nullopt;
     try {
-      if (!declare(connection, publication, name)) return Confirmation{Kind::Unroutable, "there is no exchange " + name};
+      if (!declare(connection, publication, name))
+        return Confirmation{Kind::Unroutable, "there is no exchange " + name};
     } catch (const RequestRefused& refusal) {
       return Confirmation{Kind::Refused, refusal.what()};
     }

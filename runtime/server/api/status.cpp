@@ -18,7 +18,13 @@ void listDefinitions(const Routed& routed) {
 }
 
 void getHealth(const Routed& routed) {
-  const auto render = [](std::monostate) { return Response{.body = R"({"status":"ok"})"}; };
+  // Without the broker the server still takes requests, and a restart would not bring it back.
+  const auto render = [&broker = routed.host.monitor().counters().broker](std::monostate) {
+    if (!broker) return Response{.body = R"({"status":"ok"})"};
+    if (!broker->isUp) return Response{.body = R"({"status":"degraded","rabbitmq":"unreachable"})"};
+    if (broker->isBlocked) return Response{.body = R"({"status":"degraded","rabbitmq":"blocked"})"};
+    return Response{.body = R"({"status":"ok","rabbitmq":"connected"})"};
+  };
   routed.host.store().checkWritable(answering<std::monostate>(routed.exchange, render));
 }
 

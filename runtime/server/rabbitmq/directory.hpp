@@ -27,9 +27,9 @@ class Directory {
     std::string exchange;
     bool publishes = true;
     bool subscribes = true;
-    std::vector<std::string> replies;                 // of a command, by their full names
+    std::vector<std::string> replies;                // of a command, by their full names
     std::vector<Catalog::Declaration> declarations;  // with no routes; each saga's current version comes first
-    bool isPlainJson = true;                          // it has no enum and no duration
+    bool isPlainJson = true;                         // it has no enum and no duration
 
     [[nodiscard]] bool isCommand() const { return topic->kind == MessageKind::Command; }
     [[nodiscard]] bool isHeard() const { return !topic->listeners.empty(); }

@@ -116,8 +116,11 @@ void OutboxCourier::proceed() {
     return;
   }
   if (poll_ || held_.size() >= window) return;
-  const WorkRequest request{
-      .services = {queue_}, .max = window - held_.size(), .wait = std::chrono::hours{1}, .lease = lease_, .pushes = true};
+  const WorkRequest request{.services = {queue_},
+                            .max = window - held_.size(),
+                            .wait = std::chrono::hours{1},
+                            .lease = lease_,
+                            .pushes = true};
   poll_ = engine.requestWork(request, [this](const Result<std::vector<Work>>& taken) { take(taken.value()); });
 }
 

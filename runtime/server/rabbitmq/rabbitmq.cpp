@@ -42,7 +42,8 @@ class RabbitMq::Parts {
     host.monitor().counters().broker.emplace();
     couriers_.push_back(replyCourier(bus_));
     std::uint16_t onLane = lane::firstService;
-    for (const auto& [service, queue] : bus_.settings.queues) couriers_.push_back(commandCourier(bus_, service, onLane++));
+    for (const auto& [service, queue] : bus_.settings.queues)
+      couriers_.push_back(commandCourier(bus_, service, onLane++));
     events_.start();
     host.monitor().watch([this](const Unit& unit) {
       if (!unit.definitions.empty()) bus_.after({}, [this] { inbox_.followCatalog(); });

@@ -75,6 +75,20 @@ void exposeRoutes(Exposition& out, const Counters& counters) {
   }
 }
 
+void exposeBroker(Exposition& out, const Counters::OfBroker& broker) {
+  out.gauge("skald_broker_up", "1 while both connections to RabbitMQ are open.").sample({}, broker.isUp ? 1U : 0U);
+  out.gauge("skald_broker_blocked", "1 while an alarm of RabbitMQ holds up publishing.")
+      .sample({}, broker.isBlocked ? 1U : 0U);
+  out.counter("skald_broker_disconnections_total", "Connections that were lost.").sample({}, broker.disconnections);
+  out.counter("skald_broker_received_total", "Messages taken from the inbox.").sample({}, broker.received);
+  out.counter("skald_broker_set_aside_total", "Messages moved from the inbox to another queue.");
+  out.sample({{"queue", "error"}}, broker.failed);
+  out.sample({{"queue", "skipped"}}, broker.skipped);
+  out.counter("skald_broker_published_total", "Messages published.");
+  out.sample({{"outcome", "confirmed"}}, broker.confirmed);
+  out.sample({{"outcome", "unconfirmed"}}, broker.unconfirmed);
+}
+
 Status usualStatusIn(const State& state) {
   if (state.kind == StateKind::Success) return Status::Succeeded;
   return state.kind == StateKind::Failure ? Status::Failed : Status::Running;
@@ -107,6 +121,7 @@ void exposeCounters(Exposition& out, const Catalog& catalog, Counters& counters)
   exposeSagas(out, counters);
   exposeServices(out, catalog, counters);
   exposeRoutes(out, counters);
+  if (counters.broker) exposeBroker(out, *counters.broker);
   out.counter("skald_events_published_total", "Events published.").sample({}, counters.events);
   out.counter("skald_dead_letters_total", "Dead letters made.").sample({}, counters.deadLetters);
   out.counter("skald_store_errors_total", "Failures of the store.").sample({}, counters.storeErrors);

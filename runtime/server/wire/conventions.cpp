@@ -15,11 +15,12 @@ namespace skald::server {
 
 bool isApplicationHeader(std::string_view name) {
   constexpr std::array<std::string_view, 13> prefixes{
-      "mt-",      "nservicebus.", "servicecontrol.", "$.",      "skald-",         "cloudevents", "x-death",
-      "x-dotnet", "x-delivery-",  "x-first-death-",  "x-delay", "x-last-death-",  "x-opt-"};
-  constexpr std::array<std::string_view, 14> names{
-      "traceparent", "tracestate",    "content_type",   "content-type", "publishid",     "messageid", "requestid",
-      "cc",          "correlationid", "conversationid", "initiatorid",  "diagnostic-id", "bcc",       "x-acquired-count"};
+      "mt-",      "nservicebus.", "servicecontrol.", "$.",      "skald-",        "cloudevents", "x-death",
+      "x-dotnet", "x-delivery-",  "x-first-death-",  "x-delay", "x-last-death-", "x-opt-"};
+  constexpr std::array<std::string_view, 14> names{"traceparent",   "tracestate",      "content_type", "content-type",
+                                                   "publishid",     "messageid",       "requestid",    "cc",
+                                                   "correlationid", "conversationid",  "initiatorid",  "diagnostic-id",
+                                                   "bcc",           "x-acquired-count"};
   const std::string lower = lowerCase(name);
   return std::ranges::count(names, lower) == 0 &&
          std::ranges::none_of(prefixes, [&](std::string_view prefix) { return lower.starts_with(prefix); });
@@ -47,7 +48,8 @@ BusAddress BusAddress::parse(std::string_view address) {
   const std::string options = lowerCase(address.substr(path.size()));
   const std::size_t authority = path.find("://");
   std::string_view name = path.substr(path.find(':') + 1);
-  if (authority != std::string_view::npos) name = path.rfind('/') > authority + 2 ? path.substr(path.rfind('/') + 1) : "";
+  if (authority != std::string_view::npos)
+    name = path.rfind('/') > authority + 2 ? path.substr(path.rfind('/') + 1) : "";
   const auto escaped = boost::urls::make_pct_string_view(name);
   return {.name = escaped ? escaped->decode() : std::string{name},
           .isQueue = path.starts_with("queue:"),

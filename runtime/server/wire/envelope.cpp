@@ -124,8 +124,9 @@ void readMassTransit(AmqpMessage& message, Envelope& envelope) {
     }
   });
   if (!hasData || envelope.types.empty()) {
-    refuseEnvelope("a MassTransit envelope needs the list `messageType` and the object `message`; for another "
-                   "format, set the content type");
+    refuseEnvelope(
+        "a MassTransit envelope needs the list `messageType` and the object `message`; for another "
+        "format, set the content type");
   }
   envelope.message.time = parseInstant(sentTime);
   envelope.source = BusAddress::parse(source).name;

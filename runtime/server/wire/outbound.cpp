@@ -219,9 +219,10 @@ Publication commandFor(const Station& station, BusWire wire, const Message& comm
                        const std::vector<std::string>& replies, bool awaitsAnswer) {
   // What a handler sends echoes the correlation id, which leads a published reply back to its call.
   std::string correlationId = isEnveloped(wire) ? correlationFieldOf(command).value_or(command.id) : command.id;
-  return encode(station,
-                {wire, Envelope::Intent::Send, command, awaitsAnswer ? command.id : "", std::move(correlationId), replies},
-                {.message = {.routingKey = std::string{queue}}});
+  return encode(
+      station,
+      {wire, Envelope::Intent::Send, command, awaitsAnswer ? command.id : "", std::move(correlationId), replies},
+      {.message = {.routingKey = std::string{queue}}});
 }
 
 Publication eventFor(const Station& station, BusWire wire, const Message& event, std::string_view exchange) {

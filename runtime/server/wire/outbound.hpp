@@ -10,7 +10,8 @@ namespace skald::server {
 
 /// `replies` are the full names of what may answer it. Unless it `awaitsAnswer`, only a fault is asked for.
 [[nodiscard]] Publication commandFor(const Station& station, BusWire wire, const Message& command,
-                                     std::string_view queue, const std::vector<std::string>& replies, bool awaitsAnswer);
+                                     std::string_view queue, const std::vector<std::string>& replies,
+                                     bool awaitsAnswer);
 [[nodiscard]] Publication eventFor(const Station& station, BusWire wire, const Message& event,
                                    std::string_view exchange);
 /// One with no address is published, to `exchange`. Its id follows from the request's, so a repeat has the same.

@@ -39,7 +39,7 @@ class RabbitMq::Parts {
       : bus_{context, host, std::move(settings), listenerOf(publishing_)},
         inbox_{bus_, listenerOf(consuming_)},
         events_{context, host, {.name = std::string{brokerSubscriber}}, brokerSink(bus_)} {
-    host.monitor().counters().broker.emplace();
+    host.monitor().counters().broker = Counters::OfBroker{};
     couriers_.push_back(replyCourier(bus_));
     std::uint16_t onLane = lane::firstService;
     for (const auto& [service, queue] : bus_.settings.queues)

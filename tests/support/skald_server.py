@@ -86,7 +86,8 @@ class Server:
         return (self.folder / "log").read_text()
 
     def lines(self, message):
-        return [line for line in map(json.loads, self.log().splitlines()) if line["message"] == message]
+        logged = (json.loads(line) for line in self.log().splitlines() if line.startswith("{"))
+        return [line for line in logged if line["message"] == message]
 
     def connect(self):
         if self.tls:

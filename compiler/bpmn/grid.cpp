@@ -16,10 +16,10 @@ class Grid {
   Grid(std::vector<Figure>& figures, Process& process) : figures_{figures}, process_{process}, spots_(figures.size()) {}
 
   GridSize arrange(std::size_t lanes) {
-    const std::vector<std::size_t> order = assignColumns();
+    assignColumns();
     for (Figure& figure : figures_) shapeFigure(figure, process_);
     depths_.assign(lanes, std::vector<int>(2 * columns_.size()));
-    for (const std::size_t figure : order) {
+    for (const std::size_t figure : figuresBy([&](std::size_t one) { return spots_[one].column; })) {
       if (!spots_[figure].isPlaced) placeRowsFrom(figure);
     }
     GridSize size{measureColumns()};
@@ -63,16 +63,20 @@ class Grid {
     int below = 0;
   };
 
+  [[nodiscard]] std::vector<std::size_t> figuresBy(const auto& key) const {
+    std::vector<std::size_t> figures(figures_.size());
+    std::iota(figures.begin(), figures.end(), 0);
+    std::ranges::sort(figures, {}, [&](std::size_t figure) { return std::pair{key(figure), figure}; });
+    return figures;
+  }
+
   /// Marks the flows that close a loop, and gives an order in which all others lead forwards.
-  std::vector<std::size_t> assignColumns() {
+  std::vector<std::size_t> breakLoops() {
     enum class Visit : std::uint8_t { New, Open, Closed };
     std::vector<Visit> visits(figures_.size());
     std::vector<std::size_t> order;
-    std::vector<std::size_t> roots(figures_.size());
-    std::iota(roots.begin(), roots.end(), 0);
-    std::ranges::sort(roots, {},
-                      [&](std::size_t one) { return std::pair{figures_[one].element->kind != Kind::StartEvent, one}; });
-    for (const std::size_t root : roots) {
+    for (const std::size_t root :
+         figuresBy([&](std::size_t one) { return figures_[one].element->kind != Kind::StartEvent; })) {
       if (visits[root] != Visit::New) continue;
       std::vector<std::pair<std::size_t, std::size_t>> path{{root, 0}};
       while (!path.empty()) {
@@ -88,15 +92,18 @@ class Grid {
         if (visits[outlet.target] == Visit::New) path.emplace_back(outlet.target, 0);
       }
     }
-    for (auto figure = order.rbegin(); figure != order.rend(); ++figure) {
-      const std::size_t column = spots_[*figure].column;
+    std::ranges::reverse(order);
+    return order;
+  }
+
+  void assignColumns() {
+    for (const std::size_t figure : breakLoops()) {
+      const std::size_t column = spots_[figure].column;
       columns_.resize(std::max(columns_.size(), column + 1));
-      for (const Outlet& outlet : figures_[*figure].outlets) {
+      for (const Outlet& outlet : figures_[figure].outlets) {
         if (!outlet.leadsBack) spots_[outlet.target].column = std::max(spots_[outlet.target].column, column + 1);
       }
     }
-    std::ranges::sort(roots, {}, [&](std::size_t one) { return std::pair{spots_[one].column, one}; });
-    return roots;
   }
 
   [[nodiscard]] std::size_t gapOf(std::size_t figure) const { return 2 * spots_[figure].column; }
@@ -132,7 +139,8 @@ class Grid {
       members.push_back(next);
       stretches.push_back({gapOf(next), gapOf(next)});
       stretches.push_back({gapOf(next) + 1, gapOf(next) + 1, -figure.extent.y, figure.extent.bottom()});
-      for (auto drop = figure.drops.rbegin(); drop != figure.drops.rend(); ++drop) waiting.push_back({next, &*drop});
+      for (std::size_t count = figure.drops.size(); count > 0; --count)
+        waiting.push_back({next, &figure.drops[count - 1]});
       if (!figure.straight) break;
       run = {next, &*figure.straight};
     }

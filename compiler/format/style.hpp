@@ -8,6 +8,6 @@
 namespace skald::compiler::format {
 
 /// Says where each construct has spaces, and where it may or must break.
-[[nodiscard]] std::vector<Piece> applyStyle(const concrete::Tree& tree);
+[[nodiscard]] std::vector<Piece> applyStyle(const concrete::SyntaxTree& tree);
 
 }  // namespace skald::compiler::format

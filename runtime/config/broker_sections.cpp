@@ -137,4 +137,18 @@ QueueConfig readQueue(const Section& service, const std::optional<RabbitMqConfig
   return queue;
 }
 
+Result<Config> loadBrokerConfig(const std::filesystem::path& file) {
+  try {
+    const Section root = Section::read(file);
+    root.allowOnly({"rabbitmq", "events", "services"});
+    if (!root.has("rabbitmq")) return Problem{"invalid_config", fmt::format("{} {}", file.string(), needsRabbitMq)};
+    for (const Section& service : root.sections("services")) {
+      if (!service.has("queue")) service.refuse({}, "needs a `queue`");
+    }
+  } catch (const Refused& refusal) {
+    return refusal.problem;
+  }
+  return loadConfig(file);
+}
+
 }  // namespace skald

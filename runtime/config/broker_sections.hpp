@@ -10,4 +10,7 @@ namespace skald {
 /// Of a `[services.NAME]` table that has a `queue`.
 [[nodiscard]] QueueConfig readQueue(const Section& service, const std::optional<RabbitMqConfig>& rabbitMq);
 
+/// A file that has only the above. The problem is `invalid_config`.
+[[nodiscard]] Result<Config> loadBrokerConfig(const std::filesystem::path& file);
+
 }  // namespace skald

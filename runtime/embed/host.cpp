@@ -1,16 +1,22 @@
 #include <skald/host.hpp>
 
+#include <fmt/format.h>
+
 #include <boost/asio/executor_work_guard.hpp>
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/post.hpp>
 #include <boost/asio/steady_timer.hpp>
 #include <future>
+#include <ranges>
 
+#include "runtime/config/broker_sections.hpp"
+#include "runtime/core/json.hpp"
 #include "runtime/embed/embedded_runtime.hpp"
 #include "runtime/embed/thread_pool.hpp"
 #include "runtime/host/engine_host.hpp"
 #include "runtime/server/api/api.hpp"
 #include "runtime/server/http/http_server.hpp"
+#include "runtime/server/rabbitmq/rabbitmq.hpp"
 
 namespace skald {
 namespace embed {
@@ -19,6 +25,22 @@ namespace {
 constexpr std::chrono::seconds closingGrace{10};
 
 using WorkGuard = boost::asio::executor_work_guard<boost::asio::io_context::executor_type>;
+
+/// Each remote service must have a way to get its commands, and each queue a service that is not served here.
+Result<Config> brokerConfigOf(const HostOptions& options) {
+  Result<Config> config = options.rabbitmq.empty() ? Config{} : loadBrokerConfig(options.rabbitmq);
+  if (!config) return config;
+  std::vector<std::string> polled = options.remoteServices;
+  for (const ServiceConfig& service : config->services) {
+    const auto isIt = [&](const std::string& name) { return foldName(name) == foldName(service.name); };
+    if (std::erase_if(polled, isIt) > 0 && std::ranges::none_of(options.limits | std::views::keys, isIt)) continue;
+    return Problem{"invalid_options",
+                   fmt::format("{}: {} has a queue, so it belongs in `remoteServices` and not in `limits`",
+                               service.place, service.name)};
+  }
+  if (polled.empty() || !options.listen.empty()) return config;
+  return Problem{"invalid_options", "`remoteServices` needs `listen` or queues, or no worker can reach them"};
+}
 
 /// An `io_context` with a thread of its own.
 class Loop {
@@ -56,11 +78,13 @@ class EngineRoom {
   EngineRoom& operator=(const EngineRoom&) = delete;
   ~EngineRoom() { loop.halt(); }
 
-  Result<> start(std::vector<ProgramPointer> programs) {
+  Result<> start(std::vector<ProgramPointer> programs, const Config& config) {
     const auto started = std::make_shared<std::promise<Result<>>>();
     std::future<Result<>> outcome = started->get_future();
-    boost::asio::post(loop.context, [this, started, programs = std::move(programs)] {
-      host->engine().start(programs, [started](Result<> result) { started->set_value(std::move(result)); });
+    boost::asio::post(loop.context, [this, started, &config, programs = std::move(programs)] {
+      host->engine().start(programs, [this, started, &config](const Result<>& result) {
+        started->set_value(result ? rabbitMq.start(config) : result);
+      });
     });
     return outcome.get();
   }
@@ -74,7 +98,10 @@ class EngineRoom {
     const auto drained = std::make_shared<std::promise<void>>();
     const std::future<void> done = drained->get_future();
     boost::asio::post(loop.context, [this, drained] {
-      const auto drain = [this, drained] { host->drain([drained] { drained->set_value(); }); };
+      rabbitMq.stop();
+      const auto drain = [this, drained] {
+        rabbitMq.whenIdle([this, drained] { host->drain([drained] { drained->set_value(); }); });
+      };
       return http ? http->stop(drain) : drain();
     });
     done.wait_for(closingGrace);
@@ -84,6 +111,7 @@ class EngineRoom {
   std::unique_ptr<server::HttpServer> http;
   std::unique_ptr<EngineHost> host;
   std::optional<server::Api> api;
+  server::RabbitMq rabbitMq{loop.context, *host};
 };
 
 }  // namespace
@@ -93,12 +121,11 @@ class DurableGround final : public Ground {
   explicit DurableGround(HostOptions options) : options_{std::move(options)} {}
 
   Result<> open(std::vector<ProgramPointer> programs, std::function<void(const Unit&)> watch) override {
-    if (!options_.remoteServices.empty() && options_.listen.empty()) {
-      return Problem{"invalid_options", "`remoteServices` needs `listen`, or no worker can reach them"};
-    }
+    const Result<Config> config = brokerConfigOf(options_);
+    if (!config) return config.problem();
     auto room = std::make_unique<EngineRoom>(options_, this);
     room->host->monitor().watch(std::move(watch));
-    if (Result<> started = room->start(std::move(programs)); !started) return started;
+    if (Result<> started = room->start(std::move(programs), *config); !started) return started;
     if (options_.context != nullptr) callersWork_.emplace(options_.context->get_executor());
     const std::scoped_lock lock{mutex_};
     if (room->http) address_ = room->http->address();

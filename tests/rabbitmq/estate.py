@@ -26,17 +26,18 @@ _numbers = itertools.count()
 @functools.cache
 def broker():
     """One for all tests. Its TLS port has a certificate for `localhost`, and asks for the client's."""
-    for name in ("localhost", "client"):
-        command = f"openssl req -x509 -newkey rsa:2048 -nodes -days 1 -subj /CN={name} -addext subjectAltName=DNS:{name}"
-        files = ["-out", f"{name}.pem", "-keyout", f"{name}.key"]
-        subprocess.run([*command.split(), *files], cwd=KEYS, check=True, capture_output=True)
+    for name, issuer in (("localhost", ""), ("client", "-CA localhost.pem -CAkey localhost.key")):
+        command = f"openssl req -x509 -newkey rsa:2048 -nodes -days 1 -subj /CN={name} -out {name}.pem -keyout {name}.key"
+        command += f" -addext subjectAltName=DNS:{name} {issuer}"
+        subprocess.run(command.split(), cwd=KEYS, check=True, capture_output=True)
     server = RabbitMq(
         f"""max_message_size = {LARGEST_MESSAGE}
 listeners.ssl.1 = 127.0.0.1:{{tls_port}}
 ssl_options.certfile = {KEYS}/localhost.pem
 ssl_options.keyfile = {KEYS}/localhost.key
-ssl_options.cacertfile = {KEYS}/client.pem
-ssl_options.verify = verify_none
+ssl_options.cacertfile = {KEYS}/localhost.pem
+ssl_options.verify = verify_peer
+ssl_options.fail_if_no_peer_cert = true
 """
     )
     atexit.register(server.__exit__)

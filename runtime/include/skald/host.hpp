@@ -15,7 +15,9 @@ struct HostOptions {
   std::filesystem::path data = "skald-data";
   /// HOST:PORT on loopback, to serve the HTTP API. Port 0 takes any free one.
   std::string listen{};
-  /// Services whose commands are left to workers that poll the HTTP API.
+  /// A TOML file with the tables `[rabbitmq]`, `[events.NAME]` and, for each service with a `queue`, `[services.NAME]`.
+  std::filesystem::path rabbitmq{};
+  /// Services whose commands go to a queue of the broker, or are left to workers that poll the HTTP API.
   std::vector<std::string> remoteServices{};
   /// The most calls of one service that handlers have at once.
   std::size_t concurrency = 64;

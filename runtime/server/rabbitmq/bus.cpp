@@ -23,7 +23,13 @@ const Directory& Bus::directory() {
   return *directory_;
 }
 
+void Bus::noteInbox() {
+  hasInbox_ = true;
+  for (const auto& task : std::exchange(untilInbox_, {})) task();
+}
+
 void Bus::publish(Publication publication, std::uint16_t onLane, std::function<void(const Confirmation&)> done) {
+  if (!hasInbox_) return untilInbox_.push_back([=, this] { publish(publication, onLane, done); });
   publication.lane = onLane;
   publisher_->publish(std::move(publication), [this, done = std::move(done)](const Confirmation& outcome) {
     ++(outcome.kind == Confirmation::Kind::Confirmed ? counters().confirmed : counters().unconfirmed);

@@ -33,7 +33,9 @@ class Bus {
   [[nodiscard]] const Directory& directory();
   [[nodiscard]] Counters::OfBroker& counters() { return *host.monitor().counters().broker; }
   [[nodiscard]] Log& log() { return host.monitor().log(); }
-  [[nodiscard]] bool canPublish() const { return state_ == LinkState::Up; }
+  [[nodiscard]] bool canPublish() const { return state_ == LinkState::Up && hasInbox_; }
+  /// Nothing is published before the inbox and its subscriptions are there, or what it brings about could be lost.
+  void noteInbox();
 
   void publish(Publication publication, std::uint16_t onLane, std::function<void(const Confirmation&)> done);
   /// Puts it in one of Skald's own queues, and tries again until that has succeeded.
@@ -45,6 +47,8 @@ class Bus {
  private:
   std::optional<Directory> directory_;
   LinkState state_ = LinkState::Down;
+  bool hasInbox_ = false;
+  std::vector<std::function<void()>> untilInbox_;
   std::unique_ptr<AmqpPublisher> publisher_;
 };
 

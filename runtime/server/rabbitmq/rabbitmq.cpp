@@ -16,11 +16,14 @@ namespace {
 constexpr Duration betweenLooksAtCatalog = std::chrono::milliseconds{250};
 constexpr Duration betweenLooksWhileStopping = std::chrono::milliseconds{10};
 
-BusSettings busSettingsOf(const Config& config, const Catalog& catalog) {
+BusSettings applyToEngine(const Config& config, Engine& engine) {
+  const Catalog& catalog = *engine.catalog();
   BusSettings settings{*config.rabbitMq};
   for (const ServiceConfig& service : config.services) {
     if (!service.queue) continue;
-    settings.queues[knownName(catalog.services(), service.name, "service", service.place)] = *service.queue;
+    const std::string name = knownName(catalog.services(), service.name, "service", service.place);
+    settings.queues[name] = *service.queue;
+    engine.limit(name, service.limits);
   }
   for (const EventConfig& event : config.rabbitMq->events) {
     const std::string name = knownEvent(catalog, event.name, event.place, true);
@@ -89,6 +92,7 @@ class RabbitMq::Parts {
       connection.state = state;
       counters.isUp = consuming_.state != LinkState::Down && publishing_.state != LinkState::Down;
       counters.isBlocked = publishing_.state == LinkState::Blocked;
+      if (consuming_.state == LinkState::Up) bus_.noteInbox();
       for (const auto& courier : couriers_) courier->proceed();
     };
   }
@@ -107,7 +111,7 @@ RabbitMq::~RabbitMq() = default;
 Result<> RabbitMq::start(const Config& config) {
   if (!config.rabbitMq) return {};
   try {
-    parts_ = std::make_unique<Parts>(context_, host_, busSettingsOf(config, *host_.engine().catalog()));
+    parts_ = std::make_unique<Parts>(context_, host_, applyToEngine(config, host_.engine()));
   } catch (const Refused& refusal) {
     return refusal.problem;
   }

@@ -14,7 +14,7 @@ class RabbitMq {
   RabbitMq(boost::asio::io_context& context, EngineHost& host);
   ~RabbitMq();
 
-  /// Once the engine has started and its services have their limits. It does not wait for the broker. The problem is
+  /// Once the engine has started. It does not wait for the broker. The problem is
   /// `invalid_config`, and then nothing has been sent.
   [[nodiscard]] Result<> start(const Config& config);
   /// Takes and publishes no more. Call it before the engine drains.

@@ -3,6 +3,7 @@ project(skald VERSION 0.1.0 DESCRIPTION "A language, compiler and durable runtim
 
 option(SKALD_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(SKALD_RABBITMQ "Build the RabbitMQ transport, which needs rabbitmq-c" ON)
+option(SKALD_DASHBOARD "Build the dashboard, which takes Node.js and npm" ${PROJECT_IS_TOP_LEVEL})
 option(SKALD_WARNINGS_AS_ERRORS "Treat compiler warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)

@@ -41,6 +41,7 @@ file(READ server/api/openapi.json openapi)
 configure_file(server/api/openapi.cpp.in openapi.cpp @ONLY)
 target_sources(skald_server PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/openapi.cpp)
 set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/openapi.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+include(${skald_SOURCE_DIR}/tools/cmake/dashboard.cmake)
 
 skald_library(skald_native native PUBLIC skald_core)
 target_compile_features(skald_native PUBLIC cxx_std_20)

@@ -138,6 +138,8 @@ std::string csvText(const std::string& text) {
   return quoted + '"';
 }
 
+std::string tableJson(const TransitionTable& table) { return jsonOf(table).dump(); }
+
 std::string renderTables(std::span<const TransitionTable> tables, Format format) {
   if (format == Format::Markdown) return renderMarkdown(tables);
   if (format == Format::Csv) return renderCsv(tables);

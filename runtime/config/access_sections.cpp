@@ -14,15 +14,17 @@ constexpr std::size_t shortestToken = 20;
 
 void readRoles(const Section& section, TokenConfig& token) {
   const std::vector<std::string> roles = section.texts("roles").value_or(std::vector<std::string>{});
-  if (roles.empty()) section.refuse({}, R"(needs `roles`, a list of "send", "work", "read" and "operate")");
+  if (roles.empty()) section.refuse({}, R"(needs `roles`, a list of "send", "work", "read", "inspect" and "operate")");
   for (const std::string& written : roles) {
     const std::string role = lowerCase(written);
     bool* const granted = role == "send"      ? &token.sends
                           : role == "work"    ? &token.works
                           : role == "read"    ? &token.reads
+                          : role == "inspect" ? &token.inspects
                           : role == "operate" ? &token.operates
                                               : nullptr;
-    if (granted == nullptr) section.refuse("roles", "has an unknown role; the choices are: send, work, read, operate");
+    if (granted == nullptr)
+      section.refuse("roles", "has an unknown role; the choices are: send, work, read, inspect, operate");
     *granted = true;
   }
   token.services = section.texts("services");

@@ -31,6 +31,7 @@ struct TokenConfig {
   bool sends = false;
   bool works = false;
   bool reads = false;
+  bool inspects = false;
   bool operates = false;
   std::optional<std::vector<std::string>> services;  // of a worker; nothing for all
 };

@@ -90,7 +90,7 @@ class EngineRoom {
   }
 
   void serveHttp() {
-    if (http) http->start(api.emplace(*host));
+    if (http) http->start(api.emplace(loop.context, *host));
   }
 
   /// Gives up after a while: nothing that was acknowledged is lost either way.

@@ -14,6 +14,11 @@ namespace skald {
 [[nodiscard]] IndexKey indexKeyOf(const Program& program, SlotId slot, const Value& value);
 [[nodiscard]] std::vector<IndexEntry> indexEntriesOf(const Versions& versions, const Instance& instance);
 
+/// Who sent the message that started this run, if its id has the form of a saga's.
+[[nodiscard]] std::optional<Sender> starterOf(const Instance& instance);
+/// Finds the instances, of any saga, that were started by a command whose id names this one as its sender.
+[[nodiscard]] IndexKey childrenOf(const Instance& parent);
+
 /// Whether some message waits for an instance to take a value of this field.
 [[nodiscard]] bool isAwaited(const Versions& versions, std::string_view field);
 

@@ -63,7 +63,7 @@ class ServerProcess {
         host_{EngineHost::open(context_, options.data).value()},
         housekeeper_{context_, *host_, options.config.retention},
         keepServing_{options.keepServing},
-        api_{*host_, config_} {
+        api_{context_, *host_, config_} {
     host_->monitor().log().configure(config_.log);
     if (config_.otlp) spans_.emplace(context_, host_->monitor(), *config_.otlp);
   }

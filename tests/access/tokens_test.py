@@ -11,6 +11,7 @@ HOLDERS = {
     "teller": ["--role", "work", "--service", "bank"],
     "both": ["--role", "send,work", "--service", "bank"],
     "Zoë B": ["--role", "read"],
+    "auditor": ["--role", "inspect"],
     "ops": ["--role", "operate"],
 }
 SECRET = "correct-horse-battery-staple"
@@ -36,7 +37,8 @@ class Roles(ServerTest):
             "anyone": {None, *HOLDERS},
             "send or work": {"shop", "hotel", "teller", "both", "ops"},
             "work": {"hotel", "teller", "both", "ops"},
-            "read": {"Zoë B", "ops"},
+            "read": {"Zoë B", "auditor", "ops"},
+            "inspect": {"auditor", "ops"},
             "operate": {"ops"},
         }
         paths = self.server.get("/openapi.json").json["paths"]

@@ -95,8 +95,13 @@ class Responses(ServerTest):
         self.items("listInstances", only="unfinished", olderThan="0s")
         for name in ("listManualWork", "listEvents", "listDefinitions"):
             self.items(name)
-        for name in ("getHealth", "getMetrics", "getOpenApi"):
+        for name in ("getHealth", "getMetrics", "getOpenApi", "getCaller", "getTotals", "getDashboard"):
             self.call(name)
+        for name in ("describeVersion", "getGraph", "getTable"):
+            self.call(name, "Trip", 1)
+        for name in ("getParent", "listChildren"):
+            self.call(name, "Trip", "waits")
+        eventually(lambda: self.call("getStatistics")["recent"])
 
     def repair(self):
         self.call("repairInstance", "Trip", "waits", body={"action": "pause", **WHY})

@@ -10,8 +10,18 @@
 
 namespace skald::server {
 
+std::string_view nameOf(Role role) {
+  constexpr std::array names{"operate", "read", "send", "work", "send` or `work", "anyone", "inspect"};
+  return names.at(static_cast<std::size_t>(role));
+}
+
 Caller::Caller(const TokenConfig& token)
-    : actor{token.name}, operates_{token.operates}, reads_{token.reads}, sends_{token.sends}, works_{token.works} {
+    : actor{token.name},
+      operates_{token.operates},
+      reads_{token.reads},
+      inspects_{token.inspects},
+      sends_{token.sends},
+      works_{token.works} {
   if (operates_ || (sends_ && works_ && !token.services)) return;
   authority =
       std::make_shared<const Authority>(Authority{sends_, works_ ? token.services : std::vector<std::string>{}});
@@ -19,7 +29,8 @@ Caller::Caller(const TokenConfig& token)
 
 bool Caller::has(Role role) const {
   switch (role) {
-    case Role::Read: return operates_ || reads_;
+    case Role::Read: return operates_ || reads_ || inspects_;
+    case Role::Inspect: return operates_ || inspects_;
     case Role::Send: return operates_ || sends_;
     case Role::Work: return operates_ || works_;
     case Role::SendOrWork: return operates_ || sends_ || works_;
@@ -30,10 +41,9 @@ bool Caller::has(Role role) const {
 }
 
 std::optional<Problem> Caller::objectionTo(Role needed) const {
-  constexpr std::array<std::string_view, 5> names{"operate", "read", "send", "work", "send` or `work"};
   if (has(needed)) return std::nullopt;
-  return Problem{"forbidden", fmt::format("this needs the role `{}`, which the token of `{}` lacks",
-                                          names.at(static_cast<std::size_t>(needed)), actor)};
+  return Problem{"forbidden",
+                 fmt::format("this needs the role `{}`, which the token of `{}` lacks", nameOf(needed), actor)};
 }
 
 std::optional<Problem> Caller::objectionToServing(std::string_view service) const {

@@ -24,7 +24,10 @@ enum class Role : std::uint8_t {
   Work,
   SendOrWork,  // the handler checks each message
   Anyone,      // not even a token
+  Inspect,     // includes `Read`, and sees payloads
 };
+
+[[nodiscard]] std::string_view nameOf(Role role);
 
 /// Who makes a request: the holder of a token, or anyone on loopback when there are no tokens. Each objection is the
 /// problem `forbidden`.
@@ -32,6 +35,7 @@ class Caller {
  public:
   explicit Caller(const TokenConfig& token);
 
+  [[nodiscard]] bool has(Role role) const;
   [[nodiscard]] std::optional<Problem> objectionTo(Role needed) const;
   [[nodiscard]] std::optional<Problem> objectionToServing(std::string_view service) const;
   /// Marks the message as this caller's, unless its form and type show that the caller may not send it. The engine
@@ -42,11 +46,11 @@ class Caller {
   std::shared_ptr<const Authority> authority;  // null if it may send and answer anything
 
  private:
-  [[nodiscard]] bool has(Role role) const;
   [[nodiscard]] std::optional<Problem> objectionToSending(const Message& message, const Catalog& catalog) const;
 
   bool operates_;
   bool reads_;
+  bool inspects_;
   bool sends_;
   bool works_;
 };

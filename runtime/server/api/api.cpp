@@ -40,7 +40,8 @@ bool namesReplyTo(std::string_view json) {
 
 }  // namespace
 
-Api::Api(EngineHost& host, const Config& config) : host_{host}, streams_{host}, guard_{config} {
+Api::Api(boost::asio::io_context& context, EngineHost& host, const Config& config)
+    : host_{host}, streams_{host}, activity_{context, host}, guard_{config} {
   auto& routes = host.monitor().counters().routes;
   for (const Route& route : routeTable())
     routeCounters_.push_back(&routes[fmt::format("{} {}", route.method, route.path)]);
@@ -90,7 +91,8 @@ void Api::dispatch(Request& request, Exchange& exchange) {
       const Caller& caller = *request.notes.caller;
       request.notes.route = &route;
       if (const auto objection = caller.objectionTo(route.role)) throw Refused{*objection};
-      return route.handler({host_, streams_, request, target, route.argumentsIn(target.segments), exchange, caller});
+      return route.handler(
+          {host_, streams_, activity_, request, target, route.argumentsIn(target.segments), exchange, caller});
     }
     allowed.push_back(route.method);
   }

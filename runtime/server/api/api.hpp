@@ -6,13 +6,14 @@
 #include "runtime/server/access/guard.hpp"
 #include "runtime/server/api/event_streams.hpp"
 #include "runtime/server/http/exchange.hpp"
+#include "runtime/server/telemetry/recent_activity.hpp"
 
 namespace skald::server {
 
 /// The HTTP API: guards each request and hands it to its route.
 class Api final : public Application {
  public:
-  explicit Api(EngineHost& host, const Config& config = {});
+  Api(boost::asio::io_context& context, EngineHost& host, const Config& config = {});
 
   [[nodiscard]] std::optional<Problem> screen(Request& request) override;
   void skim(Request& request) override;
@@ -26,6 +27,7 @@ class Api final : public Application {
 
   EngineHost& host_;
   EventStreams streams_;
+  RecentActivity activity_;
   Guard guard_;
   std::vector<Counters::OfRoute*> routeCounters_;  // in the order of the table, then for requests that found no route
 };

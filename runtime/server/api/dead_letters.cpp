@@ -68,16 +68,19 @@ void listDeadLetters(const Routed& routed) {
                           PageRequest page, Callback<Page<DeadLetter>> done) {
     store.deadLetters(filter, std::move(page), std::move(done));
   };
-  const auto render = [](const Page<DeadLetter>& page) { return pageResponse(page, writeDeadLetter); };
+  const auto render = [payloads = payloadsFor(routed.caller)](const Page<DeadLetter>& page) {
+    return pageResponse(page,
+                        [&](JsonWriter& json, const DeadLetter& letter) { writeDeadLetter(json, letter, payloads); });
+  };
   firstPageWithItems<DeadLetter>(source, routed.orderedPage({"saga", "key", "type", "code"}),
                                  answering<Page<DeadLetter>>(routed.exchange, render));
 }
 
 void getDeadLetter(const Routed& routed) {
   const std::string& id = routed.arguments.at(0);
-  const auto render = [id](const std::optional<DeadLetter>& letter) {
+  const auto render = [id, payloads = payloadsFor(routed.caller)](const std::optional<DeadLetter>& letter) {
     if (!letter) return problemResponse({"not_found", fmt::format("there is no dead letter `{}`", id)});
-    return jsonResponse([&](JsonWriter& json) { writeDeadLetter(json, *letter); });
+    return jsonResponse([&](JsonWriter& json) { writeDeadLetter(json, *letter, payloads); });
   };
   routed.host.store().deadLetter(id, answering<std::optional<DeadLetter>>(routed.exchange, render));
 }
@@ -85,8 +88,10 @@ void getDeadLetter(const Routed& routed) {
 void listDeadLetterGroups(const Routed& routed) {
   constexpr std::size_t mostGroups = 1000;
   routed.allowParameters({"saga", "key", "type", "code"});
-  const auto render = [](const std::vector<DeadLetterGroup>& groups) {
-    return pageResponse(Page<DeadLetterGroup>{groups}, writeDeadLetterGroup);
+  const auto render = [payloads = payloadsFor(routed.caller)](const std::vector<DeadLetterGroup>& groups) {
+    return pageResponse(Page<DeadLetterGroup>{groups}, [&](JsonWriter& json, const DeadLetterGroup& group) {
+      writeDeadLetterGroup(json, group, payloads);
+    });
   };
   routed.host.store().deadLetterGroups(deadLetterFilterOf(routed.host.engine(), routed.target), mostGroups,
                                        answering<std::vector<DeadLetterGroup>>(routed.exchange, render));

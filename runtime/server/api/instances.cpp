@@ -52,12 +52,13 @@ void listManualWork(const Routed& routed) {
 }
 
 void getInstance(const Routed& routed) {
-  routed.host.engine().inspect(addressIn(routed),
-                               answering<InstanceView>(routed.exchange, [](const InstanceView& view) {
-                                 Response response = jsonResponse([&](JsonWriter& json) { writeInstance(json, view); });
-                                 response.headers = fmt::format("ETag: \"{}\"\r\n", view.instance.revision);
-                                 return response;
-                               }));
+  routed.host.engine().inspect(
+      addressIn(routed),
+      answering<InstanceView>(routed.exchange, [payloads = payloadsFor(routed.caller)](const InstanceView& view) {
+        Response response = jsonResponse([&](JsonWriter& json) { writeInstance(json, view, payloads); });
+        response.headers = fmt::format("ETag: \"{}\"\r\n", view.instance.revision);
+        return response;
+      }));
 }
 
 void getHistory(const Routed& routed) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "runtime/server/api/dashboard.hpp"
 #include "runtime/server/api/routes.hpp"
 #include "runtime/server/api/versions.hpp"
 
@@ -24,7 +25,7 @@ const std::vector<Route>& routeTable() {
       {"GET", "/v1/backups/{id}", Operate, getBackup},
       {"DELETE", "/v1/backups/{id}", Operate, deleteBackup},
       {"GET", "/v1/manual-work", Read, listManualWork},
-      {"GET", "/v1/events", Read, getEvents},
+      {"GET", "/v1/events", Inspect, getEvents},
       {"GET", "/v1/dead-letters", Read, listDeadLetters},
       {"GET", "/v1/dead-letter-groups", Read, listDeadLetterGroups},
       {"POST", "/v1/dead-letter-replays", Operate, replayDeadLetters},
@@ -40,6 +41,15 @@ const std::vector<Route>& routeTable() {
       {"POST", "/v1/sagas/{saga}/migrations", Operate, postMigration},
       {"GET", "/v1/migrations", Read, listMigrations},
       {"GET", "/v1/migrations/{id}", Read, getMigration},
+      {"GET", "/v1/sagas/{saga}/versions/{version}", Read, getDescription},
+      {"GET", "/v1/sagas/{saga}/versions/{version}/graph", Read, getGraph},
+      {"GET", "/v1/sagas/{saga}/versions/{version}/table", Read, getTable},
+      {"GET", "/v1/sagas/{saga}/instances/{key}/parent", Read, getParent},
+      {"GET", "/v1/sagas/{saga}/instances/{key}/children", Read, listChildren},
+      {"GET", "/v1/totals", Read, getTotals},
+      {"GET", "/v1/statistics", Read, getStatistics},
+      {"GET", "/v1/me", Read, getCaller},
+      {"GET", "/", Anyone, getDashboard},
       {"GET", "/healthz", Anyone, getHealth},
       {"GET", "/metrics", Read, getMetrics},
       {"GET", "/openapi.json", Read, getOpenApi},
@@ -49,7 +59,7 @@ const std::vector<Route>& routeTable() {
 
 Route::Route(std::string_view method, std::string_view path, Role role, Handler handler)
     : method{method}, path{path}, role{role}, handler{handler} {
-  for (std::string_view rest = path; !rest.empty(); rest.remove_prefix(segments.back().size() + 1)) {
+  for (std::string_view rest = path; rest.size() > 1; rest.remove_prefix(segments.back().size() + 1)) {
     segments.push_back(rest.substr(1, rest.find('/', 1) - 1));
   }
 }

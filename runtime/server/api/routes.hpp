@@ -11,11 +11,13 @@
 namespace skald::server {
 
 class EventStreams;
+class RecentActivity;
 
 /// A request that has found its route. Only the host, the exchange and the caller outlive the handler's call.
 struct Routed {
   EngineHost& host;
   EventStreams& streams;
+  const RecentActivity& activity;
   Request& request;
   const Target& target;
   std::vector<std::string> arguments;  // the segments that stand for a `{name}`

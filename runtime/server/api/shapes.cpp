@@ -6,6 +6,7 @@
 #include <functional>
 #include <set>
 
+#include "runtime/server/access/caller.hpp"
 #include "runtime/server/api/answers.hpp"
 #include "runtime/server/http/target.hpp"
 
@@ -25,6 +26,14 @@ void writeProblem(JsonWriter& json, const Problem& problem) {
     json.field("code", problem.code);
     json.field("message", problem.message);
   });
+}
+
+/// What is wrong with a message that could not be read, or a step that failed, may quote the data.
+void writeCauseOfLetter(JsonWriter& json, const Problem& cause, Payloads payloads) {
+  const bool mayQuote = cause.code.starts_with("invalid_") || cause.code == "step_failed";
+  writeProblem(json, mayQuote && payloads == Payloads::Withheld
+                         ? Problem{cause.code, "the details need the role `inspect`"}
+                         : cause);
 }
 
 void writeStanding(JsonWriter& json, const Address& address, std::string_view state, Status status,
@@ -203,6 +212,8 @@ void writeAuditFields(JsonWriter& json, const AuditRecord& record) {
 
 }  // namespace
 
+Payloads payloadsFor(const Caller& caller) { return caller.has(Role::Inspect) ? Payloads::Shown : Payloads::Withheld; }
+
 void writeReceipt(JsonWriter& json, const Receipt& receipt) {
   json.object([&] { writeReceiptFields(json, receipt); });
 }
@@ -253,7 +264,7 @@ void writeEvent(JsonWriter& json, const std::pair<std::string, Message>& entry) 
   });
 }
 
-void writeDeadLetter(JsonWriter& json, const DeadLetter& letter) {
+void writeDeadLetter(JsonWriter& json, const DeadLetter& letter, Payloads payloads) {
   json.object([&] {
     json.field("id", letter.id);
     json.field("kind", wordFor(letter.kind, {"incoming", "command", "quarantined", "event"}));
@@ -261,8 +272,11 @@ void writeDeadLetter(JsonWriter& json, const DeadLetter& letter) {
     json.name("saga").valueOrNull(letter.address.saga);
     json.name("key").valueOrNull(letter.address.key);
     json.field("time", letter.time);
-    writeProblem(json.name("error"), letter.problem);
-    json.name("message").object([&] { writeMessageFields(json, letter.message); });
+    writeCauseOfLetter(json.name("error"), letter.problem, payloads);
+    const Message& whole = letter.message;
+    const Message bare{.type = whole.type, .id = whole.id, .time = whole.time, .traceparent = whole.traceparent};
+    json.name("message").object([&] { writeMessageFields(json, payloads == Payloads::Shown ? whole : bare); });
+    if (payloads == Payloads::Withheld) json.field("withheld", true);
     json.name("attempts").list(letter.attempts, writeAttempt);
     const std::size_t made = letter.attempts.empty() ? 0 : letter.attempts.back().number;
     if (made > letter.attempts.size()) json.field("attemptsOmitted", made - letter.attempts.size());
@@ -282,11 +296,11 @@ void writeAuditEntry(JsonWriter& json, const AuditEntry& entry) {
   });
 }
 
-void writeDeadLetterGroup(JsonWriter& json, const DeadLetterGroup& group) {
+void writeDeadLetterGroup(JsonWriter& json, const DeadLetterGroup& group, Payloads payloads) {
   json.object([&] {
     json.name("saga").valueOrNull(group.saga);
     json.name("type").valueOrNull(group.type);
-    writeProblem(json.name("error"), {group.code, group.example});
+    writeCauseOfLetter(json.name("error"), {group.code, group.example}, payloads);
     json.field("count", group.count);
     json.field("first", group.first);
     json.field("last", group.last);
@@ -304,7 +318,7 @@ void writeInstanceRow(JsonWriter& json, const InstanceRow& row) {
   });
 }
 
-void writeInstance(JsonWriter& json, const InstanceView& view) {
+void writeInstance(JsonWriter& json, const InstanceView& view, Payloads payloads) {
   const Instance& instance = view.instance;
   const Program& program = view.program();
   json.object([&] {
@@ -313,7 +327,8 @@ void writeInstance(JsonWriter& json, const InstanceView& view) {
     json.field("startedAt", instance.startedAt);
     json.field("updatedAt", instance.updatedAt);
     if (instance.erased) json.field("erased", true);
-    writeData(json.name("data"), program, instance);
+    if (payloads == Payloads::Withheld) json.field("withheld", true);
+    payloads == Payloads::Shown ? writeData(json.name("data"), program, instance) : json.name("data").raw("{}");
     writeOpenCalls(json, view);
     writeUndos(json, view);
     writeUnansweredCalls(json, view);

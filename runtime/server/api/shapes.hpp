@@ -8,6 +8,10 @@
 
 namespace skald::server {
 
+/// Whether the caller may see the data and headers of messages, and the data of instances.
+enum class Payloads : std::uint8_t { Shown, Withheld };
+[[nodiscard]] Payloads payloadsFor(const Caller& caller);
+
 /// As an item of a batch.
 void writeReceipt(JsonWriter& json, const Receipt& receipt);
 /// As a whole answer: 200, 202 when a wait ran out, or 409 for a rejection.
@@ -20,12 +24,12 @@ void writeVerdict(JsonWriter& json, const Receipt& receipt);
 void writeWorkResult(JsonWriter& json, const Receipt& receipt);
 void writeWork(JsonWriter& json, const Work& work);
 void writeEvent(JsonWriter& json, const std::pair<std::string, Message>& entry);
-void writeDeadLetter(JsonWriter& json, const DeadLetter& letter);
+void writeDeadLetter(JsonWriter& json, const DeadLetter& letter, Payloads payloads);
 void writeAuditRecord(JsonWriter& json, const AuditRecord& record);
 void writeAuditEntry(JsonWriter& json, const AuditEntry& entry);
-void writeDeadLetterGroup(JsonWriter& json, const DeadLetterGroup& group);
+void writeDeadLetterGroup(JsonWriter& json, const DeadLetterGroup& group, Payloads payloads);
 void writeInstanceRow(JsonWriter& json, const InstanceRow& row);
-void writeInstance(JsonWriter& json, const InstanceView& view);
+void writeInstance(JsonWriter& json, const InstanceView& view, Payloads payloads);
 void writeDefinition(JsonWriter& json, const Program& program, bool isCurrent);
 
 }  // namespace skald::server

@@ -117,14 +117,14 @@ void addToken(Menu& menu) {
   auto [app, options] = menu.add("token", "Make an access token and its section for the configuration file", token);
   addRequired(app, "NAME", options.name, "Who holds it: the actor in the audit trail");
   const auto isRole = [](const std::string& text) {
-    return text == "send" || text == "work" || text == "read" || text == "operate";
+    return text == "send" || text == "work" || text == "read" || text == "inspect" || text == "operate";
   };
   app.add_option("--role", options.roles, "What it may do; may be repeated")
       ->required()
       ->allow_extra_args(false)
       ->delimiter(',')
-      ->check(accepting(isRole, "send|work|read|operate"))
-      ->type_name("send|work|read|operate");
+      ->check(accepting(isRole, "send|work|read|inspect|operate"))
+      ->type_name("send|work|read|inspect|operate");
   app.add_option("--service", options.services, "Whose calls a worker may take, or * for all; may be repeated")
       ->allow_extra_args(false)
       ->delimiter(',')

@@ -14,6 +14,7 @@ void printSummary(const Json& instance) {
   add("status", statusCell(instance["status"]));
   if (!instance["stuck"].isNull()) add("stuck on", {describeError(instance["stuck"])});
   if (!instance["erased"].isNull()) add("data", {"erased"});
+  if (!instance["withheld"].isNull()) add("data", {"needs the role `inspect`"});
   add("version", {instance["version"].text});
   add("revision", {instance["revision"].text});
   add("started", timeCell(instance["startedAt"]));

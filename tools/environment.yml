@@ -16,6 +16,7 @@ dependencies:
   - libpq
   - libutf8proc
   - nlohmann_json
+  - nodejs
   - openssl
   - pugixml
   - simdjson

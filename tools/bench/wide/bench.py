@@ -11,6 +11,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+import dashboard
 import growth
 import large_programs
 import large_store
@@ -60,6 +61,7 @@ ITEMS: dict[str, Callable[[Session], None]] = {
         traffic.replay,
         traffic.flood,
         large_programs.programs,
+        dashboard.dashboard,
         rabbitmq,
         postgres,
         embedded,

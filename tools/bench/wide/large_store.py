@@ -39,10 +39,11 @@ def fill(skald: Path, data: Path, count: int) -> Cost:
     return cost
 
 
-def sagas_a_second(server: Server, count: int) -> tuple[float, float]:
+def sagas_a_second(server: Server, count: int, first: int = 0) -> tuple[float, float]:
     """Of three calls each, with 512 in flight; and the server's processor seconds for one."""
+    orders = (order(scattered(number), "Run", number) for number in range(first, first + count))
     with server.working("depot"), server.measuring() as cost:
-        server.pour((order(scattered(number), "Run", number) for number in range(count)), wait=True, batch=64, clients=8)
+        server.pour(orders, wait=True, batch=64, clients=8)
     return count / cost.seconds, cost.processor / count
 
 

@@ -289,6 +289,24 @@ class Subscriptions(BusTest):
         self.assertEqual(self.server.ask("POST", "/v1/sagas/Door/versions/1/retire").status, 200)
         eventually(lambda: is_bound("Rang") and not is_bound("Knocked"))
 
+    def test_nested_types_and_the_faults_of_others_are_events(self):
+        source = self.folder / "alarm.saga"
+        source.write_text(f"""
+            @name("MassTransit.Fault[[{self.space}:Post]]") event PostFailed {{ faultedMessageId: string }}
+            @name("{self.space}.Alarm+Stopped") event Stopped {{ faultedMessageId: string }}
+            saga Alarm version 1 {{
+              key faultedMessageId: string
+              start on PostFailed {{ goto Ringing }}
+              manual state Ringing {{ on Stopped {{ goto Quiet }} }}
+              success Quiet
+            }}""")
+        self.join(sagas=[SAGAS[0], source])
+        failed = self.envelope("Post", {})
+        key = failed["messageId"]
+        self.post(fault_of(self, failed), f"MassTransit:Fault--{self.topic('Post')}--")
+        self.send("Alarm+Stopped", {"faultedMessageId": key}, self.topic("Alarm-Stopped"))
+        self.reaches("Quiet", key, "Alarm")
+
     def test_an_event_between_two_sagas_is_not_taken_again_from_the_broker(self):
         self.join()
         self.subscribe(self.topic("QuoteGiven"))

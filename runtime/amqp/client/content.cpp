@@ -4,6 +4,7 @@
 
 #include <array>
 #include <optional>
+#include <ranges>
 #include <span>
 
 namespace skald::amqp {
@@ -103,11 +104,11 @@ Properties::Properties(const AmqpMessage& message) {
     if (text) covered.emplace_back(name, std::move(*text));
   }
   // From the last, as what Skald adds to a forwarded message must fit.
-  for (auto header = message.headers.rbegin(); header != message.headers.rend(); ++header) {
-    const auto& [name, value] = *header;
+  for (const auto& header : std::views::reverse(message.headers)) {
+    const auto& [name, value] = header;
     const std::size_t size = name.size() + value.size() + bytesAroundHeader;
     if (name.size() > longestAmqpName || bytes + size > mostAmqpHeaderBytes || reroutes(name)) continue;
-    if (std::ranges::count(covered, *header) > 0) continue;
+    if (std::ranges::count(covered, header) > 0) continue;
     bytes += size;
     headers_.push_back(textEntry(name, value));
   }

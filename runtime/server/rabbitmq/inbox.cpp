@@ -51,8 +51,10 @@ class Inbox::Intake : public std::enable_shared_from_this<Intake> {
 
   void route() {
     Message& message = envelope_.message;
-    if (envelope_.fault) return takeFault(*envelope_.fault);
     const Directory::Entry* entry = bus_.directory().wanted(envelope_.types);
+    // A saga may hear the published faults of other endpoints as events. Those of its own calls are sent to it.
+    const bool isEvent = entry != nullptr && envelope_.intent == Envelope::Intent::Publish;
+    if (envelope_.fault && !isEvent) return takeFault(*envelope_.fault);
     if (entry == nullptr) {
       if (!isAcknowledgement(envelope_)) return skip();
       message.type.clear();
@@ -163,7 +165,12 @@ class Inbox::Intake : public std::enable_shared_from_this<Intake> {
   }
 
   /// It answers a call that is not Skald's. Whatever is published reaches every subscriber, so that is no mistake.
-  void passOver() { envelope_.intent == Envelope::Intent::Publish ? acknowledge() : skip(); }
+  void passOver() {
+    if (envelope_.intent != Envelope::Intent::Publish) return skip();
+    bus_.log().writeSome(LogLevel::Info, "answer for another caller",
+                         {{"type", excerptOf(arrived_.type)}, {"messageId", excerptOf(arrived_.id)}});
+    acknowledge();
+  }
 
   void skip() {
     const Problem problem{"unknown_type", envelope_.message.replyTo.empty()

@@ -25,6 +25,12 @@ target_link_libraries(skald PRIVATE
   skald_client skald_compiler skald_lsp skald_scenario skald_server skald_verify
   CLI11::CLI11 nlohmann_json::nlohmann_json ${UTF8PROC_LIBRARY})
 
+# The engine makes and frees many small objects, on two threads. Sanitizers bring their own allocator.
+if(NOT CMAKE_CXX_FLAGS MATCHES -fsanitize)
+  find_library(MIMALLOC_LIBRARY mimalloc REQUIRED)
+  target_link_libraries(skald PRIVATE -Wl,--push-state,--no-as-needed ${MIMALLOC_LIBRARY} -Wl,--pop-state)
+endif()
+
 if(SKALD_BUILD_TESTS)
   add_subdirectory(bench)
 endif()

@@ -15,6 +15,7 @@ dependencies:
   - libboost-devel
   - libpq
   - libutf8proc
+  - mimalloc
   - nlohmann_json
   - nodejs
   - openssl

@@ -20,6 +20,7 @@ namespace skald {
 template <class T, class Plain>
 concept Is = std::is_same_v<std::remove_const_t<T>, Plain>;
 
+/// As with `ByteWriter`, the string is ready once this is destroyed.
 class Saver {
  public:
   explicit Saver(std::string& out) : writer_{out} {}

@@ -2,6 +2,7 @@
 
 #include <boost/container/small_vector.hpp>
 
+#include <algorithm>
 #include <cstring>
 
 #include "runtime/core/failure.hpp"
@@ -9,12 +10,15 @@
 
 namespace skald {
 
-void ByteWriter::longNumber(std::uint64_t value) {
-  for (; value >= 0x80; value >>= 7U) out_ += static_cast<char>(value | 0x80U);
-  out_ += static_cast<char>(value);
+void ByteWriter::grow(std::size_t bytes) {
+  constexpr std::size_t stride = 512;
+  const auto used = static_cast<std::size_t>(next_ - out_.data());
+  const std::size_t needed = used + bytes;
+  // A short result keeps to the string's own room.
+  out_.resize(std::max(needed, std::min(used + stride, out_.capacity())));
+  next_ = out_.data() + used;
+  end_ = out_.data() + out_.size();
 }
-
-void ByteWriter::word(std::uint64_t value) { out_.append(reinterpret_cast<const char*>(&value), sizeof value); }
 
 void ByteWriter::value(const Value& value) {
   number(static_cast<std::uint64_t>(value.kind()));
@@ -72,12 +76,15 @@ std::string_view ByteReader::take(std::size_t bytes) {
 
 std::uint64_t ByteReader::longNumber() {
   std::uint64_t value = 0;
-  for (unsigned shift = 0;; shift += 7) {
-    const std::uint64_t byte = static_cast<unsigned char>(take(1).front());
-    if (shift == 63 && byte > 1) throw CorruptBytes{"a number is too long"};
-    value |= (byte & 0x7fU) << shift;
-    if (byte < 0x80) return value;
+  for (std::size_t index = 0; index < rest_.size(); ++index) {
+    const std::uint64_t byte = static_cast<unsigned char>(rest_[index]);
+    if (index == 9 && byte > 1) throw CorruptBytes{"a number is too long"};
+    value |= (byte & 0x7fU) << (7 * index);
+    if (byte >= 0x80) continue;
+    rest_.remove_prefix(index + 1);
+    return value;
   }
+  throw CorruptBytes{"the data ends too early"};
 }
 
 std::uint64_t ByteReader::numberUpTo(std::uint64_t most) {

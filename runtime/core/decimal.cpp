@@ -161,6 +161,11 @@ bool Decimal::isValid() const { return fitsCoefficient(coefficient_) && scale_ <
 
 Decimal Decimal::normalised() const {
   Decimal result = *this;
+  if (fitsWord(coefficient_)) {  // where dividing is far quicker
+    auto word = static_cast<std::int64_t>(coefficient_);
+    for (; result.scale_ > 0 && word % 10 == 0; --result.scale_) word /= 10;
+    return {word, result.scale_};
+  }
   for (; result.scale_ > 0 && result.coefficient_ % 10 == 0; --result.scale_) result.coefficient_ /= 10;
   return result;
 }
@@ -186,7 +191,7 @@ Decimal Decimal::round(std::int64_t places, Rounding rounding) const {
   return {static_cast<Coefficient>(result), scale};
 }
 
-Decimal operator+(const Decimal& left, const Decimal& right) {
+Decimal Decimal::sum(const Decimal& left, const Decimal& right) {
   const std::uint8_t scale = std::max(left.scale_, right.scale_);
   const auto first = narrowAt(left, scale);
   const auto second = narrowAt(right, scale);
@@ -194,11 +199,9 @@ Decimal operator+(const Decimal& left, const Decimal& right) {
   return fit(wideAt(left, scale) + wideAt(right, scale), scale);
 }
 
-Decimal operator-(const Decimal& left, const Decimal& right) { return left + -right; }
-
-Decimal operator*(const Decimal& left, const Decimal& right) {
+Decimal Decimal::product(const Decimal& left, const Decimal& right) {
   const int scale = left.scale_ + right.scale_;
-  if (fitsWord(left.coefficient_) && fitsWord(right.coefficient_) && scale <= Decimal::maxScale) {
+  if (fitsWord(left.coefficient_) && fitsWord(right.coefficient_) && scale <= maxScale) {
     const Coefficient product = left.coefficient_ * right.coefficient_;
     if (fitsCoefficient(product)) return {product, static_cast<std::uint8_t>(scale)};
   }

@@ -43,9 +43,24 @@ class Decimal {
   /// With exactly `places` digits after the point. Negative places round to tens, hundreds and so on.
   [[nodiscard]] Decimal round(std::int64_t places, Rounding rounding = Rounding::HalfAwayFromZero) const;
 
-  friend Decimal operator+(const Decimal& left, const Decimal& right);
-  friend Decimal operator-(const Decimal& left, const Decimal& right);
-  friend Decimal operator*(const Decimal& left, const Decimal& right);
+  // Most amounts fit in a word, and then take a few instructions in the caller.
+  friend Decimal operator+(const Decimal& left, const Decimal& right) {
+    std::int64_t word = 0;
+    if (left.scale_ != right.scale_ || !left.isWord() || !right.isWord() ||
+        __builtin_add_overflow(left.word(), right.word(), &word)) {
+      return sum(left, right);
+    }
+    return {word, left.scale_};
+  }
+  friend Decimal operator-(const Decimal& left, const Decimal& right) { return left + -right; }
+  friend Decimal operator*(const Decimal& left, const Decimal& right) {
+    std::int64_t word = 0;
+    if (left.scale_ + right.scale_ > maxScale || !left.isWord() || !right.isWord() ||
+        __builtin_mul_overflow(left.word(), right.word(), &word)) {
+      return product(left, right);
+    }
+    return {word, static_cast<std::uint8_t>(left.scale_ + right.scale_)};
+  }
   /// Exact where that is possible, else rounded half to even at 28 significant digits or more.
   friend Decimal operator/(const Decimal& left, const Decimal& right);
   friend Decimal operator%(const Decimal& left, const Decimal& right);
@@ -54,6 +69,11 @@ class Decimal {
   friend bool operator==(const Decimal& left, const Decimal& right) { return std::is_eq(left <=> right); }
 
  private:
+  [[nodiscard]] std::int64_t word() const { return static_cast<std::int64_t>(coefficient_); }
+  [[nodiscard]] bool isWord() const { return coefficient_ == word(); }
+  static Decimal sum(const Decimal& left, const Decimal& right);
+  static Decimal product(const Decimal& left, const Decimal& right);
+
   Coefficient coefficient_ = 0;
   std::uint8_t scale_ = 0;
 };

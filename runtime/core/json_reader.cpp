@@ -306,6 +306,8 @@ class JsonReader {
 };
 
 Result<Value> decodeAs(const Program& program, const Type& type, std::string_view json) {
+  const bool isEmptyRecord = type.kind == Kind::Record && type.fields.empty() && json == "{}";
+  if (isEmptyRecord) return Value::record(std::span<Value>{});  // as many replies are
   JsonReader reader{program};
   try {
     return reader.readDocument(type, json);

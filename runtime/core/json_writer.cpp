@@ -2,6 +2,7 @@
 
 #include <array>
 #include <charconv>
+#include <cstring>
 
 #include "runtime/core/failure.hpp"
 #include "runtime/core/json.hpp"
@@ -17,6 +18,21 @@ constexpr auto plainJsonBytes = [] {
   for (std::size_t byte = ' '; byte < 0x7f; ++byte) plain[byte] = byte != '"' && byte != '\\';
   return plain;
 }();
+
+/// How many bytes at the start of `text` need no escape and no check.
+std::size_t plainJsonPrefix(std::string_view text) {
+  constexpr std::uint64_t ones = 0x0101010101010101U;
+  std::size_t plain = 0;
+  for (std::uint64_t word = 0; plain + sizeof word <= text.size(); plain += sizeof word) {
+    std::memcpy(&word, text.data() + plain, sizeof word);
+    // A byte's top bit ends up set if it is below a space, above `~`, a quote or a backslash.
+    const std::uint64_t marks =
+        (word - ones * ' ') | (word + ones) | word | ((word ^ ones * '"') - ones) | ((word ^ ones * '\\') - ones);
+    if ((marks & ones << 7U) != 0) break;
+  }
+  while (plain < text.size() && plainJsonBytes[static_cast<unsigned char>(text[plain])]) ++plain;
+  return plain;
+}
 
 /// Writes the first character of `text`, which is not plain ASCII, and gives its size.
 std::size_t appendSpecialCharacter(std::string& out, std::string_view text) {
@@ -171,8 +187,7 @@ void appendJson(std::string& out, const Program& program, TypeId type, const Val
 void appendJsonString(std::string& out, std::string_view text) {
   out += '"';
   while (!text.empty()) {
-    std::size_t plain = 0;
-    while (plain < text.size() && plainJsonBytes[static_cast<unsigned char>(text[plain])]) ++plain;
+    const std::size_t plain = plainJsonPrefix(text);
     out += text.substr(0, plain);
     text.remove_prefix(plain);
     if (!text.empty()) text.remove_prefix(appendSpecialCharacter(out, text));

@@ -76,7 +76,7 @@ const Markers::Log::Entry* Markers::entryOf(std::string_view id) const {
 }
 
 void Markers::put(const Log::Entry* known, std::string_view id, const Marker& marker) {
-  constexpr std::size_t usualMarkerBytes = 14;
+  constexpr std::size_t usualMarkerBytes = 22;
   auto bytes = std::make_shared<std::string>();
   bytes->reserve(id.size() + marker.state.size() + usualMarkerBytes);
   ByteWriter{*bytes}.text(id);

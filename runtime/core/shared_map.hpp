@@ -219,7 +219,12 @@ class SharedMap {
   };
 
   static Node& own(NodePointer& node) {
-    if (node->use_count() > 1) node = new Node{*node};
+    if (node->use_count() == 1) return *node;
+    NodePointer copy = new Node;
+    if (node->isLeaf()) copy->entries.reserve(node->entries.size() + 1);  // as one is often added next
+    copy->entries.assign(node->entries.begin(), node->entries.end());
+    copy->children = node->children;
+    node = std::move(copy);
     return *node;
   }
 

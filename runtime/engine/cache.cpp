@@ -52,7 +52,7 @@ RowPointer Cache::add(const Address& address) {
   row->versions = catalog_->saga(sagaOf(address));
   row->position_ = rows_.insert(rows_.end(), row);
   row->cached_ = true;
-  byAddress_.emplace(address, row.get());
+  byAddress_.emplace(std::cref(row->address), row.get());
   return row;
 }
 

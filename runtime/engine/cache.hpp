@@ -1,11 +1,12 @@
 #pragma once
 
+#include <boost/unordered/unordered_flat_map.hpp>
+
 #include <list>
 #include <map>
 #include <memory>
 #include <optional>
 #include <set>
-#include <unordered_map>
 #include <vector>
 
 #include "runtime/engine/catalog.hpp"
@@ -136,8 +137,9 @@ class Cache {
   bool shared_ = false;
   const Catalog* catalog_ = nullptr;
   std::list<RowPointer> rows_;  // least recently used first
-  std::unordered_map<Address, Row*, AddressHash> byAddress_;
-  std::unordered_map<std::uint64_t, Row*> bySerial_;
+  boost::unordered_flat_map<std::reference_wrapper<const Address>, Row*, AddressHash, std::equal_to<Address>>
+      byAddress_;
+  boost::unordered_flat_map<std::uint64_t, Row*> bySerial_;
   std::vector<RowPointer> finished_;
   std::size_t bytes_ = 0;
   std::map<IndexKey, Lookup> holders_;

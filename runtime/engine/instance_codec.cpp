@@ -147,6 +147,24 @@ void loadParts(const std::vector<Part>& parts, Instance& instance, Markers::Log&
   }
 }
 
+void saveInstance(Saver body, const Instance& instance, const Instance* stored, std::vector<Part>& parts) {
+  body(instance, instance.data.size());
+  for (const Value& value : instance.data) {
+    if (spills(value)) {
+      body(Value::collection(value.kind()));
+    } else {
+      body(value);
+    }
+  }
+  const std::size_t slots = std::max(instance.data.size(), stored != nullptr ? stored->data.size() : 0);
+  for (std::uint32_t slot = 0; slot < slots; ++slot) {
+    diffParts(firstSlotSection + slot, entriesOf(stored, slot), entriesOf(&instance, slot), parts);
+  }
+  saveSection(body, callsSection, instance.calls, stored != nullptr ? &stored->calls : nullptr, parts);
+  saveSection(body, markersSection, instance.markers.log(), stored != nullptr ? &stored->markers.log() : nullptr, parts);
+  saveSection(body, deferredSection, instance.deferred, stored != nullptr ? &stored->deferred : nullptr, parts);
+}
+
 /// Catches an instance that is read with another program than the one that wrote it.
 bool fitsVersions(const Instance& instance, const Versions& versions) {
   if (instance.run == 0) return instance.calls.empty();
@@ -183,23 +201,7 @@ bool hasParts(const Instance& instance) {
 std::string encodeInstance(const Instance& instance, const Instance* stored, std::vector<Part>& parts) {
   std::string bytes;
   bytes.reserve(512);
-  Saver body{bytes};
-  body(instance, instance.data.size());
-  for (const Value& value : instance.data) {
-    if (spills(value)) {
-      body(Value::collection(value.kind()));
-    } else {
-      body(value);
-    }
-  }
-  const std::size_t slots = std::max(instance.data.size(), stored != nullptr ? stored->data.size() : 0);
-  for (std::uint32_t slot = 0; slot < slots; ++slot) {
-    diffParts(firstSlotSection + slot, entriesOf(stored, slot), entriesOf(&instance, slot), parts);
-  }
-  saveSection(body, callsSection, instance.calls, stored != nullptr ? &stored->calls : nullptr, parts);
-  saveSection(body, markersSection, instance.markers.log(), stored != nullptr ? &stored->markers.log() : nullptr,
-              parts);
-  saveSection(body, deferredSection, instance.deferred, stored != nullptr ? &stored->deferred : nullptr, parts);
+  saveInstance(Saver{bytes}, instance, stored, parts);
   return bytes;
 }
 

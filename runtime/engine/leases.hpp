@@ -1,8 +1,9 @@
 #pragma once
 
+#include <boost/unordered/unordered_flat_map.hpp>
+
 #include <optional>
 #include <string_view>
-#include <unordered_map>
 #include <vector>
 
 #include "runtime/core/mix.hpp"
@@ -43,7 +44,9 @@ class Leases {
   }
 
   Lease take(Sender call) {
-    Lease lease = std::move(leases_.extract(call).mapped());
+    const auto found = leases_.find(call);
+    Lease lease = std::move(found->second);
+    leases_.erase(found);
     end(lease);
     return lease;
   }
@@ -54,7 +57,7 @@ class Leases {
     std::vector<Lease> expired;
     if (now < wakeAt_) return expired;
     wakeAt_ = never;
-    std::erase_if(leases_, [&](auto& entry) {
+    erase_if(leases_, [&](auto& entry) {
       if (entry.second.endsAt > now) {
         wakeAt_ = std::min(wakeAt_, std::max(entry.second.endsAt, now + leastBetweenSweeps));
         return false;
@@ -75,7 +78,7 @@ class Leases {
 
   static void end(const Lease& lease) { lease.gate->leaseEnded(lease.command->weight()); }
 
-  std::unordered_map<Sender, Lease, Hash> leases_;
+  boost::unordered_flat_map<Sender, Lease, Hash> leases_;
   Instant wakeAt_ = never;
 };
 

@@ -8,15 +8,36 @@
 #include "runtime/core/value_text.hpp"
 
 namespace skald::stepping {
+namespace {
+
+/// Copying into an instance that has been used before needs no new memory.
+std::unique_ptr<Instance>& spareInstance() {
+  thread_local std::unique_ptr<Instance> spare;
+  return spare;
+}
+
+}  // namespace
 
 Savepoint::Savepoint(Turn& turn)
     : turn_{turn},
-      instance_{turn.instance},
+      instance_{spareInstance() ? std::move(spareInstance()) : std::make_unique<Instance>()},
       program_{turn.program},
       from_{turn.stateName()},
       effects_{turn.decision.effects.size()} {
+  *instance_ = turn.instance;
   turn.transitions = 0;
   turn.intents.beginStep();
+}
+
+Savepoint::~Savepoint() {
+  // What the spare still shared would be copied at its next change.
+  instance_->data.clear();
+  instance_->active.clear();
+  instance_->calls = {};
+  instance_->markers = {};
+  instance_->deferred = {};
+  instance_->alarms = {};
+  spareInstance() = std::move(instance_);
 }
 
 void Savepoint::complete(std::optional<Move> move, std::string_view label) {
@@ -34,7 +55,7 @@ void Savepoint::complete(std::optional<Move> move, std::string_view label) {
 }
 
 void Savepoint::restore() {
-  turn_.instance = std::move(instance_);
+  turn_.instance = std::move(*instance_);
   turn_.program = program_;
   turn_.reason.clear();
   auto& effects = turn_.decision.effects;
@@ -51,13 +72,13 @@ void Savepoint::restore() {
 
 void Savepoint::checkData() const {
   const Program& program = *turn_.program;
-  const bool wasLive = isLive(instance_.status()) && turn_.program == program_;
+  const bool wasLive = isLive(instance_->status()) && turn_.program == program_;
   std::size_t weight = 0;
   for (const Slot& slot : program.slots) {
     const SlotId id = program.slots.idOf(slot);
     const Value& value = turn_.instance.data[id.index];
     weight += value.weight();
-    if (slot.lookup == Lookup::None || value.isNone() || (wasLive && value == instance_.data[id.index])) continue;
+    if (slot.lookup == Lookup::None || value.isNone() || (wasLive && value == instance_->data[id.index])) continue;
     if (keyText(program, slot.type, value).size() > limits::keyBytes) {
       throw Failure{fmt::format("`{}` is looked up, so it may take {} bytes at most", slot.name, limits::keyBytes)};
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string_view>
 
@@ -11,6 +12,10 @@ namespace skald::stepping {
 class Savepoint {
  public:
   explicit Savepoint(Turn& turn);
+  Savepoint(const Savepoint&) = delete;
+  Savepoint& operator=(const Savepoint&) = delete;
+  ~Savepoint();
+
   /// Follows `move` and all that the new state does by itself, checks the result and writes the audit record.
   void complete(std::optional<Move> move, std::string_view label);
   void restore();
@@ -19,7 +24,7 @@ class Savepoint {
   void checkData() const;
 
   Turn& turn_;
-  Instance instance_;
+  std::unique_ptr<Instance> instance_;
   const Program* program_;
   std::string_view from_;
   std::size_t effects_;

@@ -32,7 +32,7 @@ class JsonWriter {
   }
 
   JsonWriter& name(std::string_view literal) {
-    next().append(1, '"').append(literal).append("\":");
+    (((next() += '"') += literal) += '"') += ':';
     return *this;
   }
   JsonWriter& anyName(std::string_view text) {
@@ -42,7 +42,11 @@ class JsonWriter {
   }
 
   void value(std::string_view text) { appendJsonString(next(), text); }
-  void value(Instant time) { time == never ? raw("null") : value(formatInstant(time)); }
+  void value(Instant time) {
+    if (time == never) return raw("null");
+    appendInstant(next() += '"', time);
+    out_ += '"';
+  }
   template <std::integral Integer>
   void value(Integer number) {
     if constexpr (std::same_as<Integer, bool>) {

@@ -28,10 +28,10 @@ struct InstanceEntry {
 [[nodiscard]] inline std::string_view journalKeyOf(const std::uint64_t& serial) {
   return {reinterpret_cast<const char*>(&serial), sizeof serial};
 }
-void journalHead(auto& archive, auto& row, auto& trail) {
+void journalHead(auto&& archive, auto& row, auto& trail) {
   archive(row.serial, row.stamp, row.wakeAt, trail.last, trail.count);
 }
-void journalRest(auto& archive, auto& row) {
+void journalRest(auto&& archive, auto& row) {
   archive(row.address.saga, row.address.key, row.version, row.state, row.status, row.revision, row.startedAt,
           row.updatedAt, row.enteredAt, row.flags, row.erased, row.body);
 }

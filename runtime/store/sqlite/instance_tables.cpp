@@ -162,9 +162,8 @@ void InstanceTables::write(const Note& note) {
 
 void InstanceTables::journal(const InstanceRow& row, const Trail& trail) {
   buffer_.clear();
-  Saver saver{buffer_};
-  journalHead(saver, row, trail);
-  journalRest(saver, row);
+  journalHead(Saver{buffer_}, row, trail);
+  journalRest(Saver{buffer_}, row);
   journal_.put(Journal::Table::Instances, journalKeyOf(row.serial), buffer_);
 }
 

@@ -28,7 +28,10 @@ target_link_libraries(skald PRIVATE
 # The engine makes and frees many small objects, on two threads. Sanitizers bring their own allocator.
 if(NOT CMAKE_CXX_FLAGS MATCHES -fsanitize)
   find_library(MIMALLOC_LIBRARY mimalloc REQUIRED)
-  target_link_libraries(skald PRIVATE -Wl,--push-state,--no-as-needed ${MIMALLOC_LIBRARY} -Wl,--pop-state)
+  find_path(MIMALLOC_INCLUDE_DIR mimalloc.h PATH_SUFFIXES mimalloc REQUIRED)
+  target_include_directories(skald SYSTEM PRIVATE ${MIMALLOC_INCLUDE_DIR})
+  target_compile_definitions(skald PRIVATE SKALD_WITH_MIMALLOC)
+  target_link_libraries(skald PRIVATE ${MIMALLOC_LIBRARY})
 endif()
 
 if(SKALD_BUILD_TESTS)

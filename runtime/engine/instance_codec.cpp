@@ -161,7 +161,8 @@ void saveInstance(Saver body, const Instance& instance, const Instance* stored, 
     diffParts(firstSlotSection + slot, entriesOf(stored, slot), entriesOf(&instance, slot), parts);
   }
   saveSection(body, callsSection, instance.calls, stored != nullptr ? &stored->calls : nullptr, parts);
-  saveSection(body, markersSection, instance.markers.log(), stored != nullptr ? &stored->markers.log() : nullptr, parts);
+  saveSection(body, markersSection, instance.markers.log(), stored != nullptr ? &stored->markers.log() : nullptr,
+              parts);
   saveSection(body, deferredSection, instance.deferred, stored != nullptr ? &stored->deferred : nullptr, parts);
 }
 

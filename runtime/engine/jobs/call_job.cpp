@@ -1,14 +1,20 @@
 #include "runtime/engine/effects.hpp"
 #include "runtime/engine/jobs/stepper.hpp"
-#include "runtime/engine/jobs/submission.hpp"
+#include "runtime/engine/jobs/submission_job.hpp"
 
 namespace skald {
 namespace {
 
-class CallJob final : public Job {
+struct CallProgress {
+  RowBySerial caller;
+  Stepper stepper;
+  std::optional<Result<Receipt>> result;
+};
+
+class CallJob final : public SubmissionJob<CallProgress> {
  public:
-  CallJob(Submission submission, std::string_view callId, CallInput input)
-      : submission_{std::move(submission)}, id_{Uuid::parse(callId)}, sender_{id_ ? senderOf(*id_) : std::nullopt} {
+  CallJob(Submission&& submission, std::string_view callId, CallInput input)
+      : SubmissionJob{std::move(submission)}, id_{Uuid::parse(callId)}, sender_{id_ ? senderOf(*id_) : std::nullopt} {
     if (sender_) input_ = input(submission_, sender_->number);
   }
 
@@ -34,18 +40,7 @@ class CallJob final : public Job {
                           std::move(submission_.done));
   }
 
-  void restart() override { progress_ = {}; }
-  void fail(Workspace& /*workspace*/, const Problem& problem) override { submission_.done(problem); }
-  [[nodiscard]] std::size_t weight() const override { return submission_.message->weight(); }
-  [[nodiscard]] bool holdsBatchOpen() const override { return progress_.stepper.isReleasing(); }
-
  private:
-  struct Progress {
-    RowBySerial caller;
-    Stepper stepper;
-    std::optional<Result<Receipt>> result;
-  };
-
   bool fetch(Workspace& workspace) { return !sender_ || progress_.caller.fetch(workspace, sender_->serial); }
 
   [[nodiscard]] bool isKnown() const {
@@ -75,11 +70,9 @@ class CallJob final : public Job {
     return true;
   }
 
-  Submission submission_;
   std::optional<Uuid> id_;
   std::optional<Sender> sender_;
   Input input_;
-  Progress progress_;
 };
 
 }  // namespace

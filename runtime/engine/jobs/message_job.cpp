@@ -7,7 +7,7 @@
 #include "runtime/engine/effects.hpp"
 #include "runtime/engine/jobs/routing.hpp"
 #include "runtime/engine/jobs/stepper.hpp"
-#include "runtime/engine/jobs/submission.hpp"
+#include "runtime/engine/jobs/submission_job.hpp"
 #include "runtime/engine/lookups.hpp"
 
 namespace skald {
@@ -37,9 +37,21 @@ int rankOf(Outcome outcome) {
   return ranks.at(static_cast<std::size_t>(outcome));
 }
 
-class MessageJob final : public Job {
+struct MessageProgress {
+  bool planned = false;
+  std::vector<Leg> legs;
+  std::size_t nextLeg = 0;
+  Stepper stepper;
+  std::vector<std::pair<Address, Problem>> refusals;
+  const Versions* detoured = nullptr;  // the saga in which a detour has found an instance
+  bool recorded = false;               // some row has given it an outcome
+  Result<Receipt> result;
+  std::vector<Waiters::Watched> watched;
+};
+
+class MessageJob final : public SubmissionJob<MessageProgress> {
  public:
-  explicit MessageJob(Submission submission) : submission_{std::move(submission)} {}
+  explicit MessageJob(Submission&& submission) : SubmissionJob{std::move(submission)} {}
 
   bool prefetch(Workspace& workspace) override {
     plan(workspace);
@@ -70,24 +82,7 @@ class MessageJob final : public Job {
                           std::move(submission_.done));
   }
 
-  void restart() override { progress_ = {}; }
-  void fail(Workspace& /*workspace*/, const Problem& problem) override { submission_.done(problem); }
-  [[nodiscard]] std::size_t weight() const override { return submission_.message->weight(); }
-  [[nodiscard]] bool holdsBatchOpen() const override { return progress_.stepper.isReleasing(); }
-
  private:
-  struct Progress {
-    bool planned = false;
-    std::vector<Leg> legs;
-    std::size_t nextLeg = 0;
-    Stepper stepper;
-    std::vector<std::pair<Address, Problem>> refusals;
-    const Versions* detoured = nullptr;  // the saga in which a detour has found an instance
-    bool recorded = false;               // some row has given it an outcome
-    Result<Receipt> result;
-    std::vector<Waiters::Watched> watched;
-  };
-
   static bool isLoaded(const Leg& leg) { return leg.row->loaded && (!leg.holders || leg.holders->loaded); }
 
   void plan(Workspace& workspace) {
@@ -272,10 +267,8 @@ class MessageJob final : public Job {
     progress_.legs.clear();
   }
 
-  Submission submission_;
   bool isCommand_ = false;
   bool isReply_ = false;
-  Progress progress_;
 };
 
 }  // namespace

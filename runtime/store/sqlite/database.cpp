@@ -36,10 +36,11 @@ const char* startOf(std::string_view content) { return content.empty() ? "" : &c
 
 }  // namespace
 
-Database::Database(const std::filesystem::path& file, Access access) : handle_{nullptr, sqlite3_close} {
+Database::Database(const std::filesystem::path& file, Access access, const char* vfs)
+    : handle_{nullptr, sqlite3_close} {
   const int mode = access == Access::Read ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE;
   sqlite3* opened = nullptr;
-  const int status = sqlite3_open_v2(file.c_str(), &opened, mode | SQLITE_OPEN_NOMUTEX, nullptr);
+  const int status = sqlite3_open_v2(file.c_str(), &opened, mode | SQLITE_OPEN_NOMUTEX, vfs);
   handle_.reset(opened);
   if (status != SQLITE_OK) throwLastError(opened);
   sqlite3_busy_timeout(opened, busyMilliseconds);

@@ -29,7 +29,7 @@ class Database {
  public:
   enum class Access : std::uint8_t { Read, Write };
 
-  Database(const std::filesystem::path& file, Access access);
+  Database(const std::filesystem::path& file, Access access, const char* vfs = nullptr);
 
   void execute(const std::string& sql);
   [[nodiscard]] std::int64_t number(const char* sql);

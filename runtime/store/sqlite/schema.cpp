@@ -4,6 +4,7 @@
 #include <sqlite3.h>
 
 #include "runtime/core/result.hpp"
+#include "runtime/store/sqlite/gathering_vfs.hpp"
 
 namespace skald::sqlite {
 namespace {
@@ -74,14 +75,14 @@ CREATE INDEX dead_letters_by_cause ON dead_letters(saga, type, code, time);
 CREATE INDEX dead_letters_quarantined ON dead_letters(position) WHERE kind = 2;
 )";
 
-// Each page in the log costs two system calls, so larger ones are faster. Debian's build would otherwise overwrite all
-// freed space with zeros.
+// Larger pages suit the journal, and smaller ones scattered updates. Debian's build would otherwise overwrite all freed
+// space with zeros.
 constexpr const char* settings = R"(
 PRAGMA page_size = 8192;
 PRAGMA synchronous = FULL;
 PRAGMA journal_mode = WAL;
 PRAGMA journal_size_limit = 67108864;
-PRAGMA cache_size = -32768;
+PRAGMA cache_size = -16384;
 PRAGMA temp_store = MEMORY;
 PRAGMA secure_delete = OFF;
 )";
@@ -105,7 +106,7 @@ bool checkFormat(Database& database, const std::filesystem::path& file) {
 }  // namespace
 
 Database openForWriting(const std::filesystem::path& file) {
-  Database database{file, Database::Access::Write};
+  Database database{file, Database::Access::Write, gatheringVfs()};
   sqlite3_db_config(database.handle(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
   const bool isNew = checkFormat(database, file);
   sqlite3_db_config(database.handle(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, nullptr);

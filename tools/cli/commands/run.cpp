@@ -2,6 +2,7 @@
 #include "runtime/server/serve.hpp"
 #include "tools/cli/commands/commands.hpp"
 #include "tools/cli/support/development.hpp"
+#include "tools/cli/support/large_pages.hpp"
 #include "tools/cli/support/programs.hpp"
 
 namespace skald::cli {
@@ -14,7 +15,7 @@ Exit run(const RunOptions& options) {
     return Exit::Success;
   }
   serving.programs = sharePrograms(loadPrograms(options.paths));
-  server::serve(std::move(serving)).value();
+  onLargePages([&] { server::serve(std::move(serving)).value(); });
   return Exit::Success;
 }
 

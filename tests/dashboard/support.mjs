@@ -20,7 +20,9 @@ class Server {
   tokens = {};
 
   constructor({ roles = [], source }) {
-    const made = roles.map((role) => JSON.parse(execFileSync(skald, ["token", `${role}-holder`, "--role", role, "--json"])));
+    const made = roles.map((role) =>
+      JSON.parse(execFileSync(skald, ["token", `${role}-holder`, "--role", role, "--json"])),
+    );
     for (const [index, role] of roles.entries()) this.tokens[role] = made[index].token;
     writeFileSync(join(this.folder, "skald.toml"), made.map(({ config }) => config).join(""));
     if (source) writeFileSync(join(this.folder, "own.saga"), source);
@@ -46,7 +48,10 @@ class Server {
 
   async ask(path, body) {
     const headers = this.tokens.operate ? { Authorization: `Bearer ${this.tokens.operate}` } : {};
-    const response = await fetch(`${this.url}/v1/${path}`, { headers, ...(body && { method: "POST", body: JSON.stringify(body) }) });
+    const response = await fetch(`${this.url}/v1/${path}`, {
+      headers,
+      ...(body && { method: "POST", body: JSON.stringify(body) }),
+    });
     return response.json();
   }
 

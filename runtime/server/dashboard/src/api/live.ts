@@ -3,7 +3,8 @@ import { Cell } from "../lib/cell";
 import { ApiError, readPages, request } from "./client";
 import type { Page } from "./types";
 
-const pollMilliseconds = 2000;
+/** What is costly to read, or comes from a busy server, is read less often. */
+const pauseAfter = (milliseconds: number) => Math.min(15_000, Math.max(2000, 10 * milliseconds));
 
 export const isPaused = new Cell(false);
 const refreshes = new Cell(0);
@@ -33,7 +34,7 @@ interface Source<Data> {
 /** While the server is away, the last data is better than none. */
 const isPassing = (error: unknown) => error instanceof ApiError && (error.status === 0 || error.status >= 502);
 
-/** Loads it, and again every two seconds while the tab is in view. A slow server is never asked twice at once. */
+/** Loads it, and again and again while the tab is in view. */
 export function useLive<Data>(key: string | null, source: Source<Data> = {}): Live<Data> {
   const [shown, show] = useState<Live<Data> & { key?: string }>({});
   const load = useRef(source.load);
@@ -46,6 +47,7 @@ export function useLive<Data>(key: string | null, source: Source<Data> = {}): Li
     let latest = 0;
     const poll = async () => {
       const turn = ++latest;
+      const began = performance.now();
       clearTimeout(timer);
       const result: Live<Data> = await (load.current?.() ?? request<Data>(key)).then(
         (data) => ({ data }),
@@ -54,7 +56,7 @@ export function useLive<Data>(key: string | null, source: Source<Data> = {}): Li
       if (turn !== latest) return;
       show((before) => (before.key === key && before.data && isPassing(result.error) ? before : { key, ...result }));
       if (once && !isPassing(result.error)) return;
-      timer = setTimeout(() => document.hidden || isPaused.value || poll(), pollMilliseconds);
+      timer = setTimeout(() => document.hidden || isPaused.value || poll(), pauseAfter(performance.now() - began));
     };
     poll();
     const stopWatching = once ? null : refreshes.watch(poll);

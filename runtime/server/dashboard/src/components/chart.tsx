@@ -1,6 +1,7 @@
 import { useState } from "preact/hooks";
 import type { Slice } from "../api/types";
 import { Key } from "../graph/shapes";
+import { duration } from "../lib/format";
 import type { Tone } from "../lib/tones";
 import { Card } from "./frames";
 
@@ -15,8 +16,11 @@ interface ChartProps {
   title: string;
   slices: Slice[];
   series: Series[];
-  format: (value: number) => string;
+  /** The values are milliseconds, unless this says how to write them. */
+  format?: (value: number) => string;
 }
+
+const timeUnits = [86_400_000, 3_600_000, 60_000];
 
 /** The least of 1, 2, 4, 6, 10, 20 and so on that is not below the value. */
 function roundedUp(value: number): number {
@@ -36,7 +40,7 @@ function lineOf(values: (number | undefined)[], top: number): string {
 
 const clockOf = (slice?: Slice) => slice && new Date(slice.end).toLocaleTimeString("en", { hourCycle: "h23" });
 
-export function Chart({ title, slices, series, format }: ChartProps) {
+export function Chart({ title, slices, series, format: given }: ChartProps) {
   const [pointed, setPointed] = useState<number>();
   if (slices.length < 2) {
     return (
@@ -45,7 +49,10 @@ export function Chart({ title, slices, series, format }: ChartProps) {
       </Card>
     );
   }
-  const top = roundedUp(Math.max(...series.flatMap(({ value }) => slices.map((slice) => value(slice) ?? 0))) || 1);
+  const format = given ?? duration;
+  const peak = Math.max(...series.flatMap(({ value }) => slices.map((slice) => value(slice) ?? 0))) || 1;
+  const unit = given ? 1 : (timeUnits.find((size) => peak >= size) ?? 1);
+  const top = unit * roundedUp(peak / unit);
   const index = Math.round((pointed ?? 1) * (slices.length - 1));
   const shown = slices[index] as Slice;
   const point = (event: PointerEvent) => {

@@ -58,6 +58,8 @@ interface FormProps {
 
 export function DialogForm({ verb, isDangerous, act, children }: FormProps) {
   const [state, setState] = useState<{ isBusy?: boolean; error?: Error }>({});
+  const element = useRef<HTMLFormElement>(null);
+  useLayoutEffect(() => element.current?.querySelector<HTMLElement>("[autofocus]")?.focus(), []);
   const submit = async (form: HTMLFormElement) => {
     setState({ isBusy: true });
     try {
@@ -70,6 +72,7 @@ export function DialogForm({ verb, isDangerous, act, children }: FormProps) {
   };
   return (
     <form
+      ref={element}
       onSubmit={(event) => {
         event.preventDefault();
         if (!state.isBusy) submit(event.currentTarget);

@@ -23,6 +23,7 @@ export const iconPaths = {
   plus: "M12 5v14M5 12h14",
   minus: "M5 12h14",
   fit: "M4 9V4h5M20 9V4h-5M4 15v5h5M20 15v5h-5",
+  expand: "M14 4h6v6M20 4l-6 6M10 20H4v-6M4 20l6-6",
   close: "M6 6l12 12M18 6 6 18",
   logo: "M15.5 5.5 8.5 10.5l7 3-7 5",
 };

@@ -3,8 +3,9 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Icon } from "../components/icon";
 import type { Point, Size } from "./layout";
 
-/** Text is no longer readable below this, so a large drawing starts here and scrolls. */
-const readableScale = 0.8;
+/** A drawing that would have to be smaller than this to fit starts larger, and scrolls. */
+const leastFittingScale = 0.7;
+const scrollingScale = 0.9;
 const zoomStep = 1.25;
 const bounded = (scale: number) => Math.min(2, Math.max(0.05, scale));
 
@@ -13,6 +14,7 @@ interface CanvasProps {
   size: Size;
   /** Is scrolled into view whenever it moves. */
   focus?: Point;
+  tools?: ComponentChildren;
   legend: ComponentChildren;
   children: ComponentChildren;
 }
@@ -22,7 +24,7 @@ function drag(event: PointerEvent, view: HTMLElement): void {
 }
 
 /** A drawing that can be dragged, scrolled and zoomed. */
-export function Canvas({ name, size, focus, legend, children }: CanvasProps) {
+export function Canvas({ name, size, focus, tools, legend, children }: CanvasProps) {
   const view = useRef<HTMLDivElement>(null);
   const centre = useRef<Point>(null);
   const [scale, setScale] = useState(0);
@@ -31,10 +33,18 @@ export function Canvas({ name, size, focus, legend, children }: CanvasProps) {
     const { clientWidth, clientHeight } = view.current as HTMLElement;
     return Math.min(1, (clientWidth - 1) / size.width, (clientHeight - 1) / size.height);
   };
+  const openingScale = () => {
+    const across = Math.min(scrollingScale, ((view.current as HTMLElement).clientWidth - 12) / size.width);
+    return [fittingScale(), across].find((each) => each >= leastFittingScale) ?? scrollingScale;
+  };
   const zoomTo = (wanted: number) => {
     const { scrollLeft, scrollTop, clientWidth, clientHeight } = view.current as HTMLElement;
     centre.current = { x: (scrollLeft + clientWidth / 2) / scale, y: (scrollTop + clientHeight / 2) / scale };
     setScale(bounded(wanted));
+  };
+  const toggleFullScreen = async () => {
+    await (document.fullscreenElement ? document.exitFullscreen() : view.current?.parentElement?.requestFullscreen());
+    requestAnimationFrame(() => zoomTo(openingScale()));
   };
   const zoomByWheel = (event: WheelEvent) => {
     if (!event.ctrlKey) return;
@@ -47,7 +57,7 @@ export function Canvas({ name, size, focus, legend, children }: CanvasProps) {
   }, [focus?.x, focus?.y]);
   useLayoutEffect(() => {
     const element = view.current as HTMLElement;
-    if (scale === 0) return setScale(Math.max(readableScale, fittingScale()));
+    if (scale === 0) return setScale(openingScale());
     if (!centre.current) return;
     const { x, y } = centre.current;
     element.scrollTo(x * scale - element.clientWidth / 2, y * scale - element.clientHeight / 2);
@@ -56,7 +66,14 @@ export function Canvas({ name, size, focus, legend, children }: CanvasProps) {
 
   return (
     <div class="canvas">
-      <div class="view" ref={view} onWheel={zoomByWheel} onPointerMove={(event) => drag(event, event.currentTarget)}>
+      {tools && <header>{tools}</header>}
+      <div
+        class="view"
+        ref={view}
+        style={{ "--drawn-height": `${size.height + 2}px` }}
+        onWheel={zoomByWheel}
+        onPointerMove={(event) => drag(event, event.currentTarget)}
+      >
         <svg
           aria-label={name}
           width={size.width * (scale || 1)}
@@ -88,6 +105,9 @@ export function Canvas({ name, size, focus, legend, children }: CanvasProps) {
         </button>
         <button type="button" class="plain" aria-label="Fit to view" onClick={() => zoomTo(fittingScale())}>
           <Icon name="fit" />
+        </button>
+        <button type="button" class="plain" aria-label="Full screen" onClick={toggleFullScreen}>
+          <Icon name="expand" />
         </button>
       </footer>
     </div>

@@ -1,4 +1,5 @@
 import { Graph, layout } from "@dagrejs/dagre";
+import { cornersOf, loopAt } from "./routing";
 
 export interface Point {
   x: number;
@@ -54,30 +55,32 @@ export function labelSize(lines: string[]): Size {
     : { width: widthOf(lines, "note") + 10, height: lines.length * lineHeight + 4 };
 }
 
-export function place(nodes: LayoutNode[], edges: LayoutEdge[], rankdir: "TB" | "LR"): Placement {
+/** Lays a graph out from top to bottom. */
+export function place(nodes: LayoutNode[], edges: LayoutEdge[]): Placement {
   const graph = new Graph({ multigraph: true, compound: nodes.some((node) => !node.size) });
-  graph.setGraph({ rankdir, nodesep: 32, edgesep: 18, ranksep: 44, marginx: 24, marginy: 24 });
+  graph.setGraph({ nodesep: 22, edgesep: 16, ranksep: 50, marginx: 24, marginy: 20 });
   for (const { id, size } of nodes) graph.setNode(`n${id}`, { ...size });
   for (const { id, parent } of nodes) if (parent !== null) graph.setParent(`n${id}`, `n${parent}`);
   for (const [index, { from, to, lines, weight = 1 }] of edges.entries()) {
     graph.setEdge(`n${from}`, `n${to}`, { ...labelSize(lines), labelpos: "c", weight }, `${index}`);
   }
   layout(graph);
-  const routes = edges.map(({ from, to }, index) => {
-    const { points, x, y } = graph.edge(`n${from}`, `n${to}`, `${index}`) as Point & { points: Point[] };
-    return { points, label: { x, y } };
-  });
-  const { width, height } = graph.graph() as Size;
-  return { width, height, boxes: new Map(nodes.map(({ id }) => [id, graph.node(`n${id}`) as Box])), routes };
-}
 
-/** A smooth line that starts and ends at the outer points, and is drawn towards the others. */
-export function curveThrough(points: Point[]): string {
-  const steps = points.map(({ x, y }, index) => {
-    const next = points[index + 1];
-    if (index === 0 || !next) return `${index === 0 ? "M" : "L"}${x} ${y}`;
-    const before = points[index - 1] ?? next;
-    return `L${(before.x + x) / 2} ${(before.y + y) / 2}Q${x} ${y} ${(x + next.x) / 2} ${(y + next.y) / 2}`;
+  const boxOf = (id: number) => graph.node(`n${id}`) as Box;
+  const courses = edges.map(({ from, to, lines }, index) => {
+    const { points, x, y } = graph.edge(`n${from}`, `n${to}`, `${index}`) as Point & { points: Point[] };
+    return { from: boxOf(from), to: boxOf(to), waypoints: points.slice(1, -1), label: { x, y, ...labelSize(lines) } };
   });
-  return steps.join("");
+  const crossing = courses.filter(({ from, to }) => from !== to);
+  const solids = [
+    ...nodes.filter(({ size }) => size).map(({ id }) => boxOf(id)),
+    ...crossing.map(({ label }) => label),
+  ];
+  const corners = cornersOf(crossing, solids);
+  const routes = courses.map((course) => ({
+    points: corners[crossing.indexOf(course)] ?? loopAt(course.from, course.label),
+    label: course.label,
+  }));
+  const { width, height } = graph.graph() as Size;
+  return { width, height, boxes: new Map(nodes.map(({ id }) => [id, boxOf(id)])), routes };
 }

@@ -46,7 +46,7 @@ function mapOf({ services, reactions, starts, ends }: Choreography) {
       else edges.push({ from: id, to: goal, lines: [], look: "" });
     }
   }
-  return { nodes, edges, placed: place(nodes, edges, "TB") };
+  return { nodes, edges, placed: place(nodes, edges) };
 }
 
 export function ReactionMap({ choreography }: { choreography: Choreography }) {

@@ -1,6 +1,8 @@
 import type { ComponentChildren } from "preact";
+import { type IconName, iconPaths } from "../components/icon";
 import type { Tone } from "../lib/tones";
-import { type Box, curveThrough, labelSize, lineHeight, type Point, type Route, type Size, widthOf } from "./layout";
+import { type Box, labelSize, lineHeight, type Point, type Route, type Size, widthOf } from "./layout";
+import { lineThrough } from "./routing";
 
 export const cornerOf = ({ x, y, width, height }: Box) => `translate(${x - width / 2} ${y - height / 2})`;
 
@@ -55,7 +57,7 @@ export function FrameTitle({ box, title }: { box: Box; title: string }) {
 }
 
 export function Arrow({ route, look }: { route: Route; look: string }) {
-  return <path class={`edge ${look}`} d={curveThrough(route.points)} marker-end="url(#arrow)" />;
+  return <path class={`edge ${look}`} d={lineThrough(route.points)} marker-end="url(#arrow)" />;
 }
 
 export function ArrowLabel({ route, lines, look }: { route: Route; lines: string[]; look: string }) {
@@ -73,19 +75,23 @@ export interface Pill {
   text: string;
   tone: Tone;
   meaning: string;
+  icon?: IconName;
 }
 
-/** A row of them, ending at `x`. */
-export function Pills({ pills, x, y }: Point & { pills: Pill[] }) {
-  let left = x;
-  return pills.map(({ text, tone, meaning }) => {
-    const width = Math.max(20, widthOf([text], "note") + 14);
-    left -= width + 3;
+/** A row of them on the top edge of a box, from one of its corners inwards. */
+export function Pills({ pills, box, corner }: { pills: Pill[]; box: Size; corner: "left" | "right" }) {
+  let taken = -12;
+  return pills.map(({ text, tone, meaning, icon }) => {
+    const indent = icon ? 12 : 0;
+    const width = Math.max(20, widthOf([text], "note") + 14) + indent;
+    const x = corner === "left" ? taken : box.width - taken - width;
+    taken += width + 2;
     return (
-      <g key={meaning} class={`pill ${tone}`} transform={`translate(${left} ${y - 9})`}>
+      <g key={meaning} class={`pill ${tone}`} transform={`translate(${x} -11)`}>
         <title>{meaning}</title>
         <rect width={width} height={18} rx={9} />
-        <text x={width / 2} y={13}>
+        {icon && <path d={iconPaths[icon]} transform="translate(4 3) scale(.5)" />}
+        <text x={(width + indent) / 2} y={13}>
           {text}
         </text>
       </g>

@@ -1,17 +1,19 @@
 import type { ComponentChildren } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import type { Graph, GraphEdge, GraphNode } from "../api/types";
+import { asOptions, Select } from "../components/fields";
 import { classes } from "../lib/format";
+import { go } from "../lib/router";
 import type { Tone } from "../lib/tones";
 import { Canvas } from "./canvas";
 import { type Box, place } from "./layout";
-import { type Path, stateNamed } from "./path";
+import { isState, type Path, stateNamed } from "./path";
 import { Arrow, ArrowLabel, cardSize, Frame, FrameTitle, Key, NodeCard, type Pill, Pills } from "./shapes";
 import { isLarge, withFoldedExits, withoutUndoBoxes } from "./simplify";
 
 export interface Decoration {
-  above: Pill[];
-  below: Pill[];
+  counts: Pill[];
+  signs: Pill[];
   href: string;
 }
 
@@ -38,7 +40,7 @@ function layOut({ nodes, edges }: Graph) {
   }));
   const failures = new Set(nodes.filter((node) => node.kind === "failure" || node.kind === "undo").map(({ id }) => id));
   const weighed = edges.map((edge) => ({ ...edge, weight: edge.kind === "move" && !failures.has(edge.to) ? 8 : 1 }));
-  return place(shapes, weighed, "TB");
+  return place(shapes, weighed);
 }
 
 function StateNode({ node, box, look, extra }: { node: GraphNode; box: Box; look: string; extra?: Decoration }) {
@@ -51,8 +53,8 @@ function StateNode({ node, box, look, extra }: { node: GraphNode; box: Box; look
       lines={notesOf(node)}
       isRound={isFinal(node)}
     >
-      <Pills pills={extra?.above ?? []} x={box.width + 9} y={0} />
-      <Pills pills={extra?.below ?? []} x={box.width + 9} y={box.height + 2} />
+      <Pills pills={extra?.counts ?? []} box={box} corner="right" />
+      <Pills pills={extra?.signs ?? []} box={box} corner="left" />
     </NodeCard>
   );
   return extra ? <a href={extra.href}>{card}</a> : card;
@@ -95,17 +97,30 @@ export function StateGraph({ graph, selected, decorate, trace, tone, legend }: S
       name="State graph"
       size={placed}
       focus={placed.boxes.get(chosen ?? path?.current ?? start ?? -1)}
+      tools={
+        isLarge(graph) && (
+          <>
+            {" "}
+            {decorate && (
+              <Select
+                name="Find a state"
+                value={selected}
+                options={[["", "Find a state…"], ...asOptions(graph.nodes.filter(isState).map((node) => node.title))]}
+                onChange={(state) => go(decorate(state).href)}
+              />
+            )}
+            <label class="row">
+              <input type="checkbox" checked={showsAll} onChange={() => setShowsAll(!showsAll)} />
+              Draw every arrow
+            </label>
+          </>
+        )
+      }
       legend={
         <>
           {legend}
           <Key look="line dashed">Timeout</Key>
           <Key look="line warn">Undo</Key>
-          {isLarge(graph) && (
-            <label class="row">
-              <input type="checkbox" checked={showsAll} onChange={() => setShowsAll(!showsAll)} />
-              Draw every arrow
-            </label>
-          )}
         </>
       }
     >
@@ -129,7 +144,7 @@ export function StateGraph({ graph, selected, decorate, trace, tone, legend }: S
             node={node}
             box={box}
             look={lookOfNode(node)}
-            extra={node.kind === "undo" || node.kind === "any" ? undefined : decorate?.(node.title)}
+            extra={isState(node) ? decorate?.(node.title) : undefined}
           />
         ))}
     </Canvas>

@@ -3,6 +3,7 @@ import { classes, counted, duration, sum } from "../lib/format";
 import { toneOf } from "../lib/tones";
 import { Canvas } from "./canvas";
 import { type Box, widthOf } from "./layout";
+import { lineThrough } from "./routing";
 import { cardSize, Key, NodeCard, type Pill, Pills } from "./shapes";
 
 const unknownLane = "unknown";
@@ -32,7 +33,12 @@ function lookOf(step: Step): Pick<Activity, "title" | "lines" | "look" | "pills"
   const summary = absences[step.status] ?? (step.evidence === "inferred" ? "inferred from what it emitted" : timing);
   const pills: Pill[] = [];
   if (step.retries > 0)
-    pills.push({ text: `↻ ${step.retries}`, tone: "warn", meaning: counted(step.retries, "repeated attempt") });
+    pills.push({
+      text: `${step.retries}`,
+      icon: "retry",
+      tone: "warn",
+      meaning: counted(step.retries, "repeated attempt"),
+    });
   if (!step.declared) pills.push({ text: "undeclared", tone: "warn", meaning: "No reaction declares this" });
   if (step.overdue) pills.push({ text: "overdue", tone: "bad", meaning: "Its time is up" });
   return {
@@ -98,8 +104,12 @@ function arrange(activities: Activity[]) {
 function elbow(from: Box, to: Box): string {
   const [left, right] = [from.x + from.width / 2, to.x - to.width / 2];
   const middle = (left + right) / 2;
-  const bend = 10 * Math.sign(to.y - from.y);
-  return `M${left} ${from.y}H${middle - 10}q10 0 10 ${bend}V${to.y - bend}q0 ${bend} 10 ${bend}H${right}`;
+  return lineThrough([
+    { x: left, y: from.y },
+    { x: middle, y: from.y },
+    { x: middle, y: to.y },
+    { x: right, y: to.y },
+  ]);
 }
 
 export function Swimlanes({ run }: { run: Run }) {
@@ -139,7 +149,7 @@ export function Swimlanes({ run }: { run: Run }) {
       })}
       {[...boxes].map(([{ key, title, lines, look, pills }, box]) => (
         <NodeCard key={key} box={box} title={title} lines={lines} look={look} isRound={key.startsWith("message")}>
-          <Pills pills={pills} x={box.width + 9} y={0} />
+          <Pills pills={pills} box={box} corner="right" />
         </NodeCard>
       ))}
     </Canvas>

@@ -73,7 +73,7 @@ function columnsOf(view: string): Column<InstanceRow>[] {
   const actions: Column<InstanceRow> = {
     name: "",
     cell: (row) => <RowActions row={row} view={view} />,
-    look: "actions",
+    look: "actions wide",
   };
   return [key, saga, state, view === "stuck" ? why : status, entered, actions];
 }

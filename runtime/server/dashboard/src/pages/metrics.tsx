@@ -94,11 +94,10 @@ function Figures({ statistics: { recent, services, sagas } }: { statistics: Stat
           title="Queue age"
           slices={recent}
           series={[{ name: "Oldest command", tone: "warn", value: (slice) => slice.queueAgeMs }]}
-          format={duration}
         />
-        <Chart title="Service latency" slices={recent} series={latency("attemptTime")} format={duration} />
-        <Chart title="Saga duration" slices={recent} series={latency("runTime")} format={duration} />
-        <Chart title="Commit latency" slices={recent} series={latency("commitTime")} format={duration} />
+        <Chart title="Service latency" slices={recent} series={latency("attemptTime")} />
+        <Chart title="Saga duration" slices={recent} series={latency("runTime")} />
+        <Chart title="Commit latency" slices={recent} series={latency("commitTime")} />
         <Chart
           title="Queue depth"
           slices={recent}

@@ -41,7 +41,8 @@ const letterColumns: Column<DeadLetter>[] = [
 
 function Letters({ group }: { group: DeadLetterGroup }) {
   const list = useList(nameOf(group), (pages) => lettersOf(group, pages));
-  const these = `this group, now ${counted(group.count, "dead letter")}`;
+  const title = [words(group.error.code), group.type].filter(Boolean).join(": ");
+  const these = `the group “${title}”, now ${counted(group.count, "dead letter")}`;
   const actions = (
     <>
       <BulkButton
@@ -58,7 +59,7 @@ function Letters({ group }: { group: DeadLetterGroup }) {
     </>
   );
   return (
-    <Card title={[words(group.error.code), group.type].filter(Boolean).join(": ")} aside={actions}>
+    <Card title={title} aside={actions}>
       <ListTable list={list} columns={letterColumns} href={(letter) => letterLink(letter.id)} empty={null} />
     </Card>
   );

@@ -10,7 +10,7 @@ import { JsonView } from "../../components/json_view";
 import { KindLabel, Prose, StatusBadge, Time } from "../../components/labels";
 import { Empty, Loaded, Withheld } from "../../components/states";
 import { ListTable } from "../../components/table";
-import { pathOf } from "../../graph/path";
+import { latestRun, pathOf } from "../../graph/path";
 import { Key } from "../../graph/shapes";
 import { StateGraph } from "../../graph/state_graph";
 import { isFinished } from "../../lib/counts";
@@ -90,7 +90,7 @@ function Children({ address }: { address: Address }) {
 export function InstancePage({ address }: { address: Address }) {
   const path = instanceApi(address);
   const live = useLive(path, { load: () => request<Instance>(path, { exact: true }) });
-  const history = useList<HistoryItem>(instanceApi(address, "history"));
+  const history = useList<HistoryItem>(`${instanceApi(address, "history")}?limit=250`);
   const instance = live.data;
   return (
     <>
@@ -119,7 +119,7 @@ export function InstancePage({ address }: { address: Address }) {
                 <Prose text={instance.stuck.message} />
               </Notice>
             )}
-            <InstanceFacts instance={instance} traceId={history.data?.items.find((item) => item.traceId)?.traceId} />
+            <InstanceFacts instance={instance} traceId={latestRun(history.data?.items ?? [])[0]?.traceId} />
             <div class="split">
               <div class="stack">
                 <Card>

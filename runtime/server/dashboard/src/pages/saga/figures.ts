@@ -1,7 +1,8 @@
 import type { DeadLetterGroup, Description, Headcount } from "../../api/types";
+import type { IconName } from "../../components/icon";
 import type { Pill } from "../../graph/shapes";
 import { type Counts, countsOf } from "../../lib/counts";
-import { compact, count, sum } from "../../lib/format";
+import { compact, count, sum, words } from "../../lib/format";
 import type { Tone } from "../../lib/tones";
 
 export interface StateFigures extends Counts {
@@ -32,16 +33,13 @@ export function figuresByState(
   });
 }
 
-export function pillsOf(figures: StateFigures | undefined): { above: Pill[]; below: Pill[] } {
-  const pill = (field: Exclude<keyof StateFigures, "state">, tone: Tone, suffix = ""): Pill[] => {
+export function pillsOf(figures: StateFigures | undefined): { counts: Pill[]; signs: Pill[] } {
+  const pill = (field: Exclude<keyof StateFigures, "state">, tone: Tone, what: string = field, icon?: IconName) => {
     const number = figures?.[field] ?? 0;
-    const noun = suffix && number === 1 ? suffix.slice(0, -1) : suffix;
-    return number > 0
-      ? [{ text: `${compact(number)}${noun}`, tone, meaning: `${count(number)}${noun || ` ${field}`}` }]
-      : [];
+    return number > 0 ? [{ text: compact(number), tone, meaning: `${words(what)}: ${count(number)}`, icon }] : [];
   };
   return {
-    above: [
+    counts: [
       ...pill("running", "info"),
       ...pill("compensating", "warn"),
       ...pill("stuck", "bad"),
@@ -49,6 +47,6 @@ export function pillsOf(figures: StateFigures | undefined): { above: Pill[]; bel
       ...pill("succeeded", "neutral"),
       ...pill("failed", "neutral"),
     ],
-    below: [...pill("timeouts", "neutral", " timeouts"), ...pill("faults", "bad", " faults")],
+    signs: [...pill("faults", "warn", "faults", "alert"), ...pill("timeouts", "neutral", "pending timeouts", "clock")],
   };
 }

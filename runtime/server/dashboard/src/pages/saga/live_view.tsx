@@ -3,6 +3,7 @@ import { useLive } from "../../api/live";
 import { useDescription, useGraph, useOverview, type Versioned } from "../../api/overview";
 import type { DeadLetterGroup, Page } from "../../api/types";
 import { Card, Tile } from "../../components/frames";
+import { Icon } from "../../components/icon";
 import { Badge, Time } from "../../components/labels";
 import { Empty, Loaded } from "../../components/states";
 import { type Column, Table } from "../../components/table";
@@ -62,6 +63,14 @@ export function LiveView({ of }: { of: Versioned }) {
       <Key look="dot warn">Compensating</Key>
       <Key look="dot bad">Stuck</Key>
       <Key look="dot manual">Paused</Key>
+      <span class="key">
+        <Icon name="clock" />
+        Pending timeouts
+      </span>
+      <span class="key">
+        <Icon name="alert" />
+        Faults
+      </span>
     </>
   );
   return (

@@ -80,9 +80,8 @@ std::uint64_t Value::digest() const {
   std::uint64_t digest = mix(0, static_cast<std::uint64_t>(isNumber() ? Kind::Decimal : kind()));
   switch (kind()) {
     case Kind::None: return digest;
-    case Kind::Int: return mix(digest, words_[0]);
+    case Kind::Int:
     case Kind::Decimal: {
-      if (const auto whole = asDecimal().exactInt()) return integer(*whole).digest();
       const Value normal = decimal(asDecimal().normalised());
       return mix(mix(mix(digest, normal.words_[0]), normal.words_[1]), normal.detail());
     }

@@ -132,7 +132,7 @@ void Service::handIn(const MessagePointer& command, JsonMessage reply, std::opti
     }
     held_.erase(held_.find(command.get()));
   };
-  ground_->engine().handIn(std::move(answer), {}, std::move(taken), Misfit::Refuse);
+  ground_->engine().submit(std::move(answer), {}, std::move(taken), Misfit::Refuse, Stream::Results);
 }
 
 void Service::keepLeasesAlive() {

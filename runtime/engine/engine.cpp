@@ -70,6 +70,7 @@ class Engine::Parts {
   Deployments deployments{workspace, pipeline, [this](const auto& catalog) { useCatalog(catalog); }};
   Migrator migrator{workspace, pipeline, deployments};
   bool draining = false;
+  std::uint64_t lastStream = static_cast<std::uint64_t>(Stream::Results);
   Instant sweepAt = never;
   std::vector<FeedCursor> cursorsAtStart;
   std::string feedEndAtStart;
@@ -90,27 +91,18 @@ class Engine::Parts {
     outbox.suspectBacklogs();
   }
 
-  void enqueue(Submission submission) {
+  void add(std::unique_ptr<Job> job, Stream stream) {
+    job->stream = stream;
+    stream == Stream::Results ? pipeline.addAhead(std::move(job)) : pipeline.add(std::move(job));
+  }
+
+  void enqueue(Submission submission, Stream stream = Stream::Main) {
     const Message& message = *submission.message;
-    if (message.replyTo.empty()) return pipeline.add(makeMessageJob(std::move(submission)));
-    pipeline.add(makeCallJob(std::move(submission), message.replyTo, answerOf));
+    if (message.replyTo.empty()) return add(makeMessageJob(std::move(submission)), stream);
+    add(makeCallJob(std::move(submission), message.replyTo, answerOf), stream);
   }
 
-  void admit(Message message, Wait wait, Callback<Receipt> done, Misfit misfit, bool mayPass) {
-    if (auto flaw = flawIn(message)) return link.answerLater(std::move(done), std::move(*flaw));
-    const bool isAnswer = !message.replyTo.empty();
-    if (!message.tracestate.empty()) message.tracestate = std::string{usableTraceState(message.tracestate)};
-    const bool hasOwnId = !message.id.empty();
-    if (!hasOwnId) message.id = isAnswer ? message.replyTo : workspace.newId();
-    const Instant waitUntil = wait.what == Wait::For::Nothing ? Instant{} : link.now() + wait.timeout;
-    Submission submission{std::make_shared<Message>(std::move(message)), std::move(done), wait.what, waitUntil,
-                          hasOwnId};
-    submission.misfit = misfit;
-    if (isAnswer) return takeAnswer(std::move(submission), answerOf, mayPass);
-    enqueue(std::move(submission));
-  }
-
-  void takeAnswer(Submission submission, CallInput input, bool mayPass) {
+  void takeAnswer(Submission submission, CallInput input, Stream stream) {
     Message& answer = *submission.message;
     if (const auto call = senderOf(answer.replyTo)) {
       if (answer.error && answer.attempt == 0 && link.options.failuresNeedLease) {
@@ -123,8 +115,7 @@ class Engine::Parts {
         done(std::move(receipt));
       };
     }
-    auto job = makeCallJob(std::move(submission), answer.replyTo, input);
-    mayPass ? pipeline.addAhead(std::move(job)) : pipeline.add(std::move(job));
+    add(makeCallJob(std::move(submission), answer.replyTo, input), stream);
   }
 
   Gate& gateOf(const std::string& service) {
@@ -266,11 +257,11 @@ std::vector<MigrationPointer> Engine::migrations() const { return parts_->migrat
 
 const std::shared_ptr<const Catalog>& Engine::catalog() const { return parts_->workspace.catalog; }
 
-void Engine::submit(Message message, Wait wait, Callback<Receipt> done, Misfit misfit) {
+void Engine::submit(Message message, Wait wait, Callback<Receipt> done, Misfit misfit, Stream stream) {
   if (auto problem = message.replyTo.empty() ? overload() : std::nullopt) {
     return parts_->link.answerLater(std::move(done), std::move(*problem));
   }
-  admit(std::move(message), wait, std::move(done), misfit);
+  admit(std::move(message), wait, std::move(done), misfit, stream);
 }
 
 std::optional<Problem> Engine::overload() const {
@@ -278,12 +269,20 @@ std::optional<Problem> Engine::overload() const {
   return Problem{"overloaded", "too many messages are waiting; try again shortly"};
 }
 
-void Engine::admit(Message message, Wait wait, Callback<Receipt> done, Misfit misfit) {
-  parts_->admit(std::move(message), wait, std::move(done), misfit, false);
-}
+Stream Engine::newStream() { return Stream{++parts_->lastStream}; }
 
-void Engine::handIn(Message answer, Wait wait, Callback<Receipt> done, Misfit misfit) {
-  parts_->admit(std::move(answer), wait, std::move(done), misfit, true);
+void Engine::admit(Message message, Wait wait, Callback<Receipt> done, Misfit misfit, Stream stream) {
+  StoreLink& link = parts_->link;
+  if (auto flaw = flawIn(message)) return link.answerLater(std::move(done), std::move(*flaw));
+  const bool isAnswer = !message.replyTo.empty();
+  if (!message.tracestate.empty()) message.tracestate = std::string{usableTraceState(message.tracestate)};
+  const bool hasOwnId = !message.id.empty();
+  if (!hasOwnId) message.id = isAnswer ? message.replyTo : parts_->workspace.newId();
+  const Instant waitUntil = wait.what == Wait::For::Nothing ? Instant{} : link.now() + wait.timeout;
+  Submission submission{std::make_shared<Message>(std::move(message)), std::move(done), wait.what, waitUntil, hasOwnId};
+  submission.misfit = misfit;
+  if (isAnswer) return parts_->takeAnswer(std::move(submission), answerOf, stream);
+  parts_->enqueue(std::move(submission), stream);
 }
 
 Result<Address> Engine::resolve(const Address& address) const {
@@ -357,7 +356,7 @@ bool Engine::extend(const std::string& callId, Duration lease, const Authority* 
 void Engine::accept(const Message& command, Callback<Receipt> done) {
   auto message =
       std::make_shared<Message>(Message{.id = command.id, .replyTo = command.id, .attempt = command.attempt});
-  parts_->takeAnswer({.message = std::move(message), .done = std::move(done)}, acceptanceOf, true);
+  parts_->takeAnswer({.message = std::move(message), .done = std::move(done)}, acceptanceOf, Stream::Results);
 }
 
 void Engine::giveBack(const Work& work) { parts_->outbox.giveBack(keyOf(work.service, *work.command), work.command); }

@@ -13,6 +13,7 @@
 #include "runtime/engine/observer.hpp"
 #include "runtime/engine/service_limits.hpp"
 #include "runtime/engine/store.hpp"
+#include "runtime/engine/stream.hpp"
 
 namespace skald {
 
@@ -125,14 +126,15 @@ class Engine {
   /// The latest since the engine started, oldest first.
   [[nodiscard]] std::vector<MigrationPointer> migrations() const;
 
-  /// Takes an event, a command, or an answer to a call. Messages take effect in the order of submission.
-  void submit(Message message, Wait wait, Callback<Receipt> done, Misfit misfit = Misfit::Refuse);
+  /// Takes an event, a command, or an answer to a call. The messages of a stream take effect in the order of
+  /// submission. Answers in `Stream::Results` also pass a backlog.
+  void submit(Message message, Wait wait, Callback<Receipt> done, Misfit misfit = Misfit::Refuse,
+              Stream stream = Stream::Main);
+  [[nodiscard]] Stream newStream();
   /// The two halves of `submit`, for a batch that is taken or refused whole: why there is no room, and taking a
   /// message.
   [[nodiscard]] std::optional<Problem> overload() const;
-  void admit(Message message, Wait wait, Callback<Receipt> done, Misfit misfit);
-  /// Takes an answer whose order matters only among those that are handed in, so that it need not wait out a backlog.
-  void handIn(Message answer, Wait wait, Callback<Receipt> done, Misfit misfit);
+  void admit(Message message, Wait wait, Callback<Receipt> done, Misfit misfit, Stream stream = Stream::Main);
   /// In these, the key may be in any spelling that `parseKey` takes.
   void repair(const Address& address, Repair repair, Callback<Receipt> done);
   void inspect(const Address& address, Callback<InstanceView> done);

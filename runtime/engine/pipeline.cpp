@@ -63,11 +63,32 @@ void Pipeline::run() {
   workspace_.cache.trim(workspace_.now);
 }
 
+// Only between batches: within one, the parts of the long job must form a single unit.
+void Pipeline::letOthersPass() {
+  constexpr std::size_t jobsInTurn = 1024;
+  if (queue_.empty() || !workspace_.batch.empty() || !queue_.front().job->givesWay()) return;
+  if (!std::exchange(queue_.front().hasHadTurn, false)) return;
+  queue_.front().prefetched = true;  // it is half done
+  const auto end = queue_.begin() + static_cast<std::ptrdiff_t>(std::min(queue_.size(), jobsInTurn));
+  const Stream own = queue_.front().job->stream;
+  std::vector<Queued> passed;
+  auto place = queue_.begin();
+  for (auto queued = queue_.begin(); queued != end; ++queued) {
+    const bool passes = queued->job->stream != own && queued->job->stream != Stream::Main;
+    (passes ? *place++ : passed.emplace_back()) = std::move(*queued);
+  }
+  std::ranges::move(passed, place);
+  prefetchFrom_ = 0;
+  aheadBelow_ = std::max(aheadBelow_, static_cast<std::size_t>(end - queue_.begin()));
+}
+
 void Pipeline::executeReady() {
+  letOthersPass();
   for (std::size_t executed = 0; !queue_.empty() && !behindBarrier_; ++executed) {
     Job& job = *queue_.front().job;
     if (workspace_.batch.isFull() && !job.holdsBatchOpen()) return;
     if (executed == jobsPerRun) return workspace_.link.requestRun();
+    queue_.front().hasHadTurn = true;
     if (!job.execute(workspace_)) return;
     behindBarrier_ = job.isBarrier();
     queuedBytes_ -= job.weight();

@@ -30,8 +30,10 @@ class Pipeline {
   struct Queued {
     std::unique_ptr<Job> job;
     bool prefetched = false;
+    bool hasHadTurn = false;
   };
 
+  void letOthersPass();
   void executeReady();
   void prefetch();
   void load();

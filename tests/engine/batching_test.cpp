@@ -20,7 +20,32 @@ TEST_CASE("messages that share a batch take effect in order, and write their ins
   CHECK(row.stamp == 1);
 }
 
-TEST_CASE("results that are handed in pass a backlog of messages, and keep their own order") {
+TEST_CASE("an event for many instances gives way to other streams, but not to what follows it in its own") {
+  constexpr std::size_t baskets = 6000;
+  const Harness harness{basketSaga};
+  for (std::size_t key = 0; key < baskets; ++key) {
+    harness.submit({.type = "Opened", .data = fmt::format(R"({{"id":"{}","owner":"ann"}})", key)});
+  }
+  harness.settle();
+  Engine& engine = harness->engine();
+  std::vector<std::string> answers;
+  const auto submit = [&](const char* type, std::string data, Stream stream) {
+    const auto note = [&answers, type](const Result<Receipt>& receipt) {
+      answers.push_back(fmt::format("{} {} {}", type, nameOf(receipt->outcome), receipt->instances.size()));
+    };
+    engine.submit({.type = type, .data = std::move(data)}, {}, note, Misfit::Refuse, stream);
+  };
+  const Stream wide = engine.newStream();
+  submit("OwnerLeft", R"({"owner":"ann"})", wide);
+  submit("Emptied", R"({"id":"5999"})", wide);
+  submit("Tagged", R"({"id":"5999"})", Stream::Main);
+  submit("Opened", R"({"id":"other","owner":"bo"})", engine.newStream());
+  harness.settle();
+  CHECK(answers == std::vector<std::string>{"Opened applied 1", "OwnerLeft applied 6000", "Emptied rejected 1",
+                                            "Tagged rejected 1"});
+}
+
+TEST_CASE("results pass a backlog of messages, and keep their own order") {
   constexpr int backlog = 20'000;
   const Harness harness{bookingSaga};
   harness.send("Requested", R"({"id":"a"})");
@@ -35,8 +60,8 @@ TEST_CASE("results that are handed in pass a backlog of messages, and keep their
       CHECK(taken < backlog / 10);
       outcomes.push_back(receipt.value().outcome);
     };
-    harness->engine().handIn({.type = "Booked", .data = R"({"room":1})", .replyTo = call->id}, {}, note,
-                             Misfit::Refuse);
+    harness->engine().submit({.type = "Booked", .data = R"({"room":1})", .replyTo = call->id}, {}, note, Misfit::Refuse,
+                             Stream::Results);
   }
   harness.settle();
   CHECK(outcomes == std::vector{Outcome::Applied, Outcome::Duplicate});

@@ -3,6 +3,7 @@
 #include <cstddef>
 
 #include "runtime/core/result.hpp"
+#include "runtime/engine/stream.hpp"
 
 namespace skald {
 
@@ -34,6 +35,10 @@ class Job {
   [[nodiscard]] virtual bool holdsBatchOpen() const { return false; }
   /// Whether later jobs must wait until it has finished.
   [[nodiscard]] virtual bool isBarrier() const { return false; }
+  /// Whether it has stopped with so much left to do that other streams should get a turn.
+  [[nodiscard]] virtual bool givesWay() const { return false; }
+
+  Stream stream = Stream::Main;
 };
 
 }  // namespace skald

@@ -82,6 +82,12 @@ class MessageJob final : public SubmissionJob<MessageProgress> {
                           std::move(submission_.done));
   }
 
+  [[nodiscard]] bool givesWay() const override {
+    if (holdsBatchOpen() || progress_.nextLeg >= progress_.legs.size()) return false;
+    const Leg& leg = progress_.legs[progress_.nextLeg];
+    return leg.targets && leg.requested < leg.targets->size();
+  }
+
  private:
   static bool isLoaded(const Leg& leg) { return leg.row->loaded && (!leg.holders || leg.holders->loaded); }
 

@@ -24,7 +24,7 @@ class Submission {
     const auto self = std::make_shared<Submission>(host, items.size(), std::move(done));
     const std::optional<Problem> overload = host.engine().overload();
     const auto isAnswer = [](const Incoming& item) { return item.problem || !item.message.replyTo.empty(); };
-    const auto take = std::ranges::all_of(items, isAnswer) ? &Engine::handIn : &Engine::admit;
+    const Stream stream = std::ranges::all_of(items, isAnswer) ? Stream::Results : host.engine().newStream();
     for (std::size_t index = 0; index < items.size(); ++index) {
       Message& message = items[index].message;
       self->receipts_[index].id = message.id.empty() ? message.replyTo : message.id;
@@ -35,9 +35,9 @@ class Submission {
         self->note(index, std::move(*items[index].problem));
         continue;
       }
-      (host.engine().*take)(
+      host.engine().admit(
           std::move(message), wait, [self, index](Result<Receipt> result) { self->note(index, std::move(result)); },
-          Misfit::Quarantine);
+          Misfit::Quarantine, stream);
     }
     self->countDown();
   }
@@ -107,16 +107,18 @@ void submitOne(const Routed& routed, Incoming incoming, Wait wait) {
   if (const auto objection = routed.caller.sign(incoming.message, *routed.host.engine().catalog()))
     throw Refused{*objection};
   incoming.message.ifRevision = expectedRevision(routed.request);
-  routed.host.engine().submit(
-      std::move(incoming.message), wait,
-      answering<Receipt>(routed.exchange, [&counters = routed.host.monitor().counters(),
-                                           id = std::move(incoming.sendersId)](const Receipt& receipt) {
-        counters.count(receipt.outcome);
-        if (id.empty()) return receiptResponse(receipt);
-        Receipt renamed = receipt;
-        renamed.id = id;
-        return receiptResponse(renamed);
-      }));
+  const Stream stream = incoming.message.replyTo.empty() ? routed.host.engine().newStream() : Stream::Results;
+  routed.host.engine().submit(std::move(incoming.message), wait,
+                              answering<Receipt>(routed.exchange,
+                                                 [&counters = routed.host.monitor().counters(),
+                                                  id = std::move(incoming.sendersId)](const Receipt& receipt) {
+                                                   counters.count(receipt.outcome);
+                                                   if (id.empty()) return receiptResponse(receipt);
+                                                   Receipt renamed = receipt;
+                                                   renamed.id = id;
+                                                   return receiptResponse(renamed);
+                                                 }),
+                              Misfit::Refuse, stream);
 }
 
 /// Refuses an unknown service before any result is recorded, and spells the others as the sagas do.

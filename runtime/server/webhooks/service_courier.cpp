@@ -86,7 +86,7 @@ void ServiceCourier::handIn(const MessagePointer& command, Message answer) {
     if (receipt || isFailure || receipt.problem().code == "store_unavailable") return;
     handIn(command, unusableReply(receipt.problem().message));
   };
-  engine_.handIn(std::move(answer), {}, std::move(failIfRefused), Misfit::Quarantine);
+  engine_.submit(std::move(answer), {}, std::move(failIfRefused), Misfit::Quarantine, Stream::Results);
 }
 
 }  // namespace skald::server

@@ -69,13 +69,13 @@ class Editor:
         self.server = subprocess.Popen([skald, "lsp"], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         assert self.server.stdin and self.server.stdout
         self.input, self.output = self.server.stdin, self.server.stdout
-        self.document = {"uri": path.as_uri()}
+        self.document: Json = {"uri": path.as_uri()}
         self.text = path.read_text()
         self.version = 0
         self.published: Json = {}
         self.request("initialize", {"rootUri": path.parent.as_uri(), "capabilities": {}})
         self.send({"method": "initialized", "params": {}})
-        opened = {**self.document, "languageId": "saga", "version": 0, "text": self.text}
+        opened: Json = {**self.document, "languageId": "saga", "version": 0, "text": self.text}
         self.send({"method": "textDocument/didOpen", "params": {"textDocument": opened}})
 
     def send(self, message: Json) -> None:
@@ -99,9 +99,12 @@ class Editor:
             sys.exit(f"{method}: {answer['error']['message']}")
         return answer["result"]
 
+    def is_checked(self) -> bool:
+        return self.version == self.published.get("version")
+
     def diagnostics(self) -> list[Json]:
-        if self.published.get("version") != self.version:
-            self.receive(lambda message: message.get("params", {}).get("version") == self.version)
+        if not self.is_checked():
+            self.receive(lambda _: self.is_checked())
         found: list[Json] = self.published["diagnostics"]
         return found
 

@@ -50,7 +50,7 @@ def notices() -> str:
     for path, entry in packages.items():
         if path and not entry.get("dev"):
             texts = [file.read_text() for file in sorted((FOLDER / path).glob("[Ll][Ii][Cc][Ee][Nn][SsCc]*"))]
-            parts.append("\n".join([f"{path.rpartition('node_modules/')[2]} {entry['version']}: {entry['license']}\n", *texts]))
+            parts += [f"{path.rpartition('node_modules/')[2]} {entry['version']}: {entry['license']}", *texts]
     return "\n\n".join(parts)
 
 

@@ -110,7 +110,10 @@ function record(run: vscode.TestRun, test: vscode.TestItem, outcomes: Outcome[])
   const outcome = outcomes.find(({ name, line }) => name === test.label && line - 1 === test.range?.start.line);
   if (outcome === undefined) {
     run.skipped(test);
-  } else if (outcome.failure === undefined) {
+    return;
+  }
+  run.appendOutput(`${outcome.failure ? "FAILED" : "passed"}  ${test.label.replace(/\p{Cc}/gu, " ")}\r\n`);
+  if (outcome.failure === undefined) {
     run.passed(test);
   } else {
     const { message, details, timeline, file, line } = outcome.failure;

@@ -10,7 +10,7 @@ Workspace::Workspace(model::Model& target, const Sources& files, Diagnostics& di
 }
 
 Diagnostic& Workspace::report(Diagnostic diagnostic) {
-  if (muted_ || echoes.mayBeEcho(diagnostic)) return dropped_ = {};
+  if (muted_ > 0 || echoes.mayBeEcho(diagnostic)) return dropped_ = {};
   if (++errors_ == maxErrors + 1) {
     diagnostics_.push_back({.code = Code::LimitExceeded,
                             .span = diagnostic.span,

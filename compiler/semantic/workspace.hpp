@@ -81,9 +81,10 @@ class Workspace {
   /// Checks what needs no checking, so that its names are noted. Its errors are dropped.
   template <class Check>
   void forIndexOnly(const Check& check) {
-    if (names == nullptr || std::exchange(muted_, true)) return;
+    if (names == nullptr || muted_ == maxMuted) return;
+    ++muted_;
     check();
-    muted_ = false;
+    --muted_;
   }
   /// The source, or `...` if it is too long to quote.
   [[nodiscard]] std::string quote(Span span) const;
@@ -140,12 +141,13 @@ class Workspace {
  private:
   static constexpr std::size_t maxErrors = 200;
   static constexpr std::size_t maxConsidered = 50'000;  ///< Candidates for suggestions, in one run.
+  static constexpr std::uint32_t maxMuted = 3;  ///< Each level of `forIndexOnly` may double the work.
   static constexpr std::uint32_t maxDescent = 450;
 
   Diagnostics& diagnostics_;
   Diagnostic dropped_{};
   std::size_t errors_ = 0;
-  bool muted_ = false;
+  std::uint32_t muted_ = 0;
   std::size_t considered_ = 0;
   std::size_t foldingEffort_ = 0;
   bool foldingStopped_ = false;

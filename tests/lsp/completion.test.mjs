@@ -66,6 +66,7 @@ completes("fields and methods", "order.saga", [
 completes("values", "order.saga", [
   [statement, "total = ‸", "+net +placed +total +vat +patience +now +time -line -charged -request -goto"],
   [statement, "total = vat(‸", "+net +total"],
+  [statement, "total = vat(vat(placed.‸", "orderId lines tier tip"],
   [statement, "tier = ‸", "+Tier.Gold +tier"],
   [statement, "if tier == ‸", "+Tier.Gold +tier"],
   [statement, "tier = Tier.‸", "Basic Gold"],
@@ -92,6 +93,11 @@ completes("policies and imports", "order.saga", [
   ["retry careful", "retry retry.‸", "never standard patient persistent"],
   ["import std.time", "import std.‸", "+time +money +retry +approval"],
   ["import std.time", 'import "‸"', "contracts.saga order_v1.saga returns.saga tests/order.saga"],
+]);
+
+completes("migrations", "order.saga", [
+  ["note = old.comment", "note = old.‸", "orderId total comment"],
+  ["note = old.comment", "‸", "+Charging +note +drop -Paying"],
 ]);
 
 completes("types", "contracts.saga", [

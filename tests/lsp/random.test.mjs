@@ -32,6 +32,21 @@ const placed = ["completion", "hover", "definition", "references", "documentHigh
 const whole = ["documentSymbol", "formatting", "textDocument/semanticTokens/full", "skald/tests", "skald/diagram"];
 const requestFailed = -32803;
 
+function slip(random, text, source) {
+  const start = random(text.length + 1);
+  const from = random(source.length);
+  const inserted = ["", pieces[random(pieces.length)], source.slice(from, from + random(80))][random(3)];
+  return { start, end: Math.min(start + [0, 0, 1, 5, 40, 400][random(6)], text.length), inserted };
+}
+
+/** It often keeps the syntax whole, and so reaches the flow checks and their fixes. */
+function lineEdit(random, text, source) {
+  const start = text.lastIndexOf("\n", random(text.length + 1)) + 1;
+  const lines = source.split("\n");
+  const end = Math.max(start, text.indexOf("\n", start));
+  return { start, end, inserted: random(3) ? "" : lines[random(lines.length)] };
+}
+
 function checkRanges(model, answer) {
   if (answer === null || typeof answer !== "object" || (answer.uri ?? model.uri) !== model.uri) return;
   if (answer.start && answer.end) {
@@ -54,15 +69,10 @@ for (const seed of seeds(Number(process.env.SKALD_LSP_SEEDS ?? 16))) {
       const model = editor.model("a.saga");
       const text = model.getText();
       const isWhole = (offset) => !/[\ud800-\udbff][\udc00-\udfff]|\r\n/.test(text.slice(offset - 1, offset + 1));
-      const start = random(text.length + 1);
-      const end = Math.min(start + pick([0, 0, 1, 5, 40, 400]), text.length);
+      const { start, end, inserted } = random(2) ? lineEdit(random, text, source) : slip(random, text, source);
       if (!isWhole(start) || !isWhole(end)) continue;
-      const from = random(source.length);
       const range = { start: model.positionAt(start), end: model.positionAt(end) };
-      await editor.change("a.saga", {
-        range,
-        text: pick(["", pick(pieces), pick(pieces), source.slice(from, from + random(80))]),
-      });
+      await editor.change("a.saga", { range, text: inserted });
       const fresh = editor.model("a.saga");
       const everything = { start: { line: 0, character: 0 }, end: { line: 1e6, character: 1e6 } };
       checkRanges(fresh, await editor.ask("codeAction", "a.saga", undefined, { range: everything, context: {} }));

@@ -115,6 +115,10 @@ class Offerer {
       if (name != saga_->slots[model::keySlot].span) add(name);
     }
     for (const model::Action& action : saga_->actions) add(action.span);
+    if (origin() == nullptr) return;
+    for (const model::State& state : origin()->states) {
+      if (state.parent) add(state.span);
+    }
   }
 
   void values() {
@@ -145,13 +149,18 @@ class Offerer {
       add(std::move(offer));
     }
     library(sight.library, {SymbolKind::Constant, SymbolKind::Function, SymbolKind::Record, SymbolKind::Enum});
-    if (sight.library != "old" || saga_ == nullptr) return;
+    if (sight.library != "old" || origin() == nullptr) return;
+    for (const model::Slot& slot : origin()->slots) add(slot.span);
+  }
+
+  /// The old version, in a `migrate` block.
+  [[nodiscard]] const model::Saga* origin() const {
+    const model::Migration* latest = nullptr;
+    if (saga_ == nullptr || !expectation_.inMigration) return nullptr;
     for (const model::Migration& migration : saga_->migrations) {
-      const std::optional<Span> body = snapshot_.bracesAfter(migration.span);
-      const model::Saga* origin = body && holds(*body, place_) ? snapshot_.originOf(*saga_, migration) : nullptr;
-      if (origin == nullptr) continue;
-      for (const model::Slot& slot : origin->slots) add(slot.span);
+      if (migration.span.begin < place_.begin) latest = &migration;
     }
+    return latest != nullptr ? snapshot_.originOf(*saga_, *latest) : nullptr;
   }
 
   void casesOf(model::TypeId id, bool qualified) {
@@ -269,6 +278,14 @@ void offerImports(Project& project, const std::string& path, const Expectation& 
   }
 }
 
+/// A migration also needs the saga's old version, which its file need not import.
+std::vector<std::string> filesToProbe(Project& project, const std::string& path, const Expectation& expectation) {
+  if (!expectation.inMigration) return {path};
+  const Project::Shared snapshot = project.snapshot(path);
+  const model::Saga* saga = snapshot->sagaAt({snapshot->root(), expectation.word.begin, expectation.word.begin});
+  return saga != nullptr ? project.filesMentioning(path, {saga->name}) : std::vector{path};
+}
+
 }  // namespace
 
 Completion complete(Project& project, const Document& document, Position position) {
@@ -283,7 +300,7 @@ Completion complete(Project& project, const Document& document, Position positio
   } else if (!expectation.probe.empty()) {
     compiler::MemoryReader probed{&project};
     probed.put(path, expectation.probe);
-    Offerer{Snapshot{{path}, probed}, expectation, completion.offers}.offer();
+    Offerer{Snapshot{filesToProbe(project, path, expectation), probed}, expectation, completion.offers}.offer();
   } else if (expectation.want != Want::Nothing) {
     Offerer{*project.snapshot(path), expectation, completion.offers}.offer();
   }

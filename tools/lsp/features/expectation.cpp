@@ -49,6 +49,7 @@ constexpr std::array rulesInTests = std::to_array<Rule>({
     {"expect", Want::Expected, "no,applied,duplicate,deferred,ignored,rejected,dead letter"},
     {"no", Want::Expected,
      "dead letters,failed step,leftover effect,repeated effect,unanswered caller,lost message,dead end"},
+    {"dead", Want::Nothing, "letter,letters,end"},
     {"letter letters replay", Want::Messages},
     {"hold", Want::Messages, "reply"},
     {"operator", Want::Nothing, "retry,skip,pause,resume,terminate,goto,compensate to,set,migrate,replay"},
@@ -80,6 +81,7 @@ constexpr std::array continuations = std::to_array<std::pair<std::string_view, s
     {"service", "retry"},
     {"command returns rejects", "returns,rejects,retry"},
     {"given", "as,for"},
+    {"operator", "to"},
     {"expect", "in,version,running,stuck,compensating,paused"},
 });
 
@@ -186,6 +188,7 @@ class Expecter {
     if (scope == Scope::Choreography) return want(Want::Nothing, "on,publishes,sends,within");
     // Several statements may share a line.
     if (scope == Scope::Block && !isAmong(around_.head(), "if for")) start(scope);
+    if (scope == Scope::Test && around_.head() == "start") return want(Want::Nothing, "version");
     for (const auto& [heads, keywords] : continuations) {
       if (isAmong(around_.head(), heads)) result_.keywords += fmt::format(",{}", keywords);
     }
@@ -252,6 +255,7 @@ Expectation expectationAt(const SourceFile& file, Span cursor) {
   if (own == lexemes.end() || own->begin > result.word.begin || inNumber) return result;
   const Surroundings around{lexemes, static_cast<std::size_t>(own - lexemes.begin())};
   Expecter{around, result}.decide();
+  result.inMigration = around.isInside(Scope::Migration);
   result.hasArguments = around.isFollowedBy("(");
   if (result.want == Want::Files) {
     const std::size_t rest = std::min(after.find_first_of("\"\r\n"), after.size());

@@ -37,7 +37,8 @@ struct Expectation {
   bool givesFields = false;   ///< A message here goes on with its fields, and they are not written yet.
   bool hasArguments = false;  ///< A `(` follows.
   bool isMember = false;      ///< It follows a dot or stands for a label.
-  std::string probe;          ///< For `Statement` and `Value`: the file with `cursorName` as the word, in a whole line.
+  bool inMigration = false;
+  std::string probe;  ///< For `Statement` and `Value`: the file with `cursorName` as the word, in a whole line.
 };
 
 [[nodiscard]] Expectation expectationAt(const compiler::SourceFile& file, compiler::Span cursor);

@@ -114,6 +114,7 @@ class Fixer {
   }
 
   void addTimeout() {
+    if (saga_ == nullptr) return;
     const auto timeoutTo = [](const std::string& state) {
       return fmt::format("after 1h {{ compensate to {} }}", state);
     };

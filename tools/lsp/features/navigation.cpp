@@ -123,7 +123,8 @@ std::vector<Span> referencesAt(const Snapshot& snapshot, Span cursor, bool withD
   std::set<Span> places;
   for (const Mention& mention : snapshot.mentions()) {
     if (!targets.contains(mention.target) || (!withDeclarations && mention.span == mention.target)) continue;
-    places.insert(wordAt(snapshot.source(mention.span.file), {mention.span.file, mention.span.end, mention.span.end}));
+    const auto qualifier = static_cast<std::uint32_t>(snapshot.text(mention.span).rfind('.') + 1);
+    places.insert({mention.span.file, mention.span.begin + qualifier, mention.span.end});
   }
   return {places.begin(), places.end()};
 }

@@ -74,9 +74,10 @@ class Renamer {
       if (std::ranges::none_of(targets_, [&](Span target) { return before_.sees(file, target.file); })) continue;
       for (const Lexeme& lexeme : before_.lexemes(file)) {
         const Span span{file, lexeme.begin, lexeme.end()};
-        if (!lexeme.isWord() || compiler::composed(lexeme.text) != old_ || !before_.mentionsAt(span).empty()) continue;
+        const std::string name = lexeme.isWord() ? compiler::composed(lexeme.text) : std::string{};
+        if ((name != old_ && name != new_) || !before_.mentionsAt(span).empty()) continue;
         if (lexeme.kind == LexemeKind::Keyword && symbolsAt(before_, span).empty()) continue;
-        return cannotRename("an error hides what `{}` means at {}; fix that first", old_, before_.placeOf(span));
+        return cannotRename("an error hides what `{}` means at {}; fix that first", name, before_.placeOf(span));
       }
     }
     return std::nullopt;

@@ -49,6 +49,7 @@ class Surroundings {
   [[nodiscard]] const Frame& innermost() const { return frames_.back(); }
   /// The innermost frame that holds whole lines.
   [[nodiscard]] const Frame& list() const;
+  [[nodiscard]] bool isInside(Scope scope) const { return std::ranges::count(frames_, scope, &Frame::scope) > 0; }
   [[nodiscard]] bool startsPhrase() const { return list().head == cursor_; }
   /// From the start of the declaration, item or statement up to the cursor.
   [[nodiscard]] std::span<const compiler::Lexeme> phrase() const { return phraseIn(list(), cursor_); }

@@ -32,6 +32,16 @@ bool isAscii(std::string_view text) {
   return std::ranges::none_of(text, [](char byte) { return (byte & 0x80) != 0; });
 }
 
+bool hasWord(std::string_view text, std::string_view word) {
+  const auto goesOn = [&](std::size_t place) {
+    return place < text.size() && isAscii(text.substr(place, 1)) && compiler::isNameByte(text[place]);
+  };
+  for (std::size_t place = text.find(word); place != std::string_view::npos; place = text.find(word, place + 1)) {
+    if (!goesOn(place - 1) && !goesOn(place + word.size())) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 void Document::replace(std::optional<Range> range, const std::string& text) {
@@ -116,9 +126,7 @@ std::vector<std::string> Project::filesMentioning(const std::string& path, const
     if (!bytes) continue;
     const std::string text = compiler::decodeText(*bytes).text;
     // Accents can be stored in two ways.
-    const auto mayHold = [&](const std::string& word) {
-      return isAscii(word) ? text.find(word) != std::string::npos : !isAscii(text);
-    };
+    const auto mayHold = [&](const std::string& word) { return isAscii(word) ? hasWord(text, word) : !isAscii(text); };
     if (std::ranges::any_of(words, mayHold)) found.push_back(other);
   }
   return found;

@@ -38,6 +38,11 @@ def postgres(session: Session) -> None:
     relay(sys.executable, HERE.parent / "postgres.py", session.skald)
 
 
+def editor(session: Session) -> None:
+    """The language server on a file of 2,000 lines"""
+    relay(sys.executable, HERE.parent / "language_server.py", session.skald)
+
+
 def embedded(session: Session) -> None:
     """The C++ API, from the `skald-bench` beside the binary"""
     relay(session.skald.with_name("skald-bench"), "--benchmark_filter=embedded")
@@ -64,6 +69,7 @@ ITEMS: dict[str, Callable[[Session], None]] = {
         dashboard.dashboard,
         rabbitmq,
         postgres,
+        editor,
         embedded,
     ]
 }

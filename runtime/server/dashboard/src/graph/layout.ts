@@ -29,6 +29,8 @@ export interface LayoutNode {
   parent: number | null;
   /** A group has none, and takes the room that its members need. */
   size: Size | null;
+  /** Where it stands in the source. Its id, if left out. */
+  order?: number;
 }
 
 export interface LayoutEdge {
@@ -55,21 +57,40 @@ export function labelSize(lines: string[]): Size {
     : { width: widthOf(lines, "note") + 10, height: lines.length * lineHeight + 4 };
 }
 
+/** The edges that close a cycle by leading to something written earlier. These alone point upwards. */
+function backEdges(nodes: LayoutNode[], edges: LayoutEdge[]): Set<LayoutEdge> {
+  const orders = new Map(nodes.map(({ id, order }) => [id, order ?? id]));
+  const leaving = Map.groupBy(edges, (edge) => edge.from);
+  const closesCycle = ({ from, to }: LayoutEdge) => {
+    const reached = new Set([to]);
+    for (const id of reached) for (const edge of leaving.get(id) ?? []) reached.add(edge.to);
+    return reached.has(from);
+  };
+  return new Set(
+    edges.filter((edge) => (orders.get(edge.to) ?? 0) < (orders.get(edge.from) ?? 0) && closesCycle(edge)),
+  );
+}
+
 /** Lays a graph out from top to bottom. */
 export function place(nodes: LayoutNode[], edges: LayoutEdge[]): Placement {
   const graph = new Graph({ multigraph: true, compound: nodes.some((node) => !node.size) });
   graph.setGraph({ nodesep: 22, edgesep: 16, ranksep: 50, marginx: 24, marginy: 20 });
   for (const { id, size } of nodes) graph.setNode(`n${id}`, { ...size });
   for (const { id, parent } of nodes) if (parent !== null) graph.setParent(`n${id}`, `n${parent}`);
-  for (const [index, { from, to, lines, weight = 1 }] of edges.entries()) {
-    graph.setEdge(`n${from}`, `n${to}`, { ...labelSize(lines), labelpos: "c", weight }, `${index}`);
-  }
+  const upward = backEdges(nodes, edges);
+  const links = edges.map((edge, index) => {
+    const [upper, lower] = upward.has(edge) ? [edge.to, edge.from] : [edge.from, edge.to];
+    const link = { v: `n${upper}`, w: `n${lower}`, name: `${index}` };
+    graph.setEdge(link, { ...labelSize(edge.lines), labelpos: "c", weight: upward.has(edge) ? 1 : (edge.weight ?? 1) });
+    return { edge, link };
+  });
   layout(graph);
 
   const boxOf = (id: number) => graph.node(`n${id}`) as Box;
-  const courses = edges.map(({ from, to, lines }, index) => {
-    const { points, x, y } = graph.edge(`n${from}`, `n${to}`, `${index}`) as Point & { points: Point[] };
-    return { from: boxOf(from), to: boxOf(to), waypoints: points.slice(1, -1), label: { x, y, ...labelSize(lines) } };
+  const courses = links.map(({ edge, link }) => {
+    const { points, x, y } = graph.edge(link) as Point & { points: Point[] };
+    const waypoints = (upward.has(edge) ? points.toReversed() : points).slice(1, -1);
+    return { from: boxOf(edge.from), to: boxOf(edge.to), waypoints, label: { x, y, ...labelSize(edge.lines) } };
   });
   const crossing = courses.filter(({ from, to }) => from !== to);
   const solids = [

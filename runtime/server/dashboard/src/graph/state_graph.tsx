@@ -36,6 +36,7 @@ function layOut({ nodes, edges }: Graph) {
   const shapes = nodes.slice(1).map((node) => ({
     id: node.id,
     parent: node.parent || null,
+    order: node.kind === "undo" ? (edges.findLast((edge) => edge.to === node.id)?.from ?? 0) + 0.5 : node.id,
     size: node.kind === "group" ? null : sizeOf(node),
   }));
   const failures = new Set(nodes.filter((node) => node.kind === "failure" || node.kind === "undo").map(({ id }) => id));

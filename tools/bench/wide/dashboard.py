@@ -64,7 +64,7 @@ def time_pages(session: Session, server: Server, pages: dict[str, str]) -> None:
             expect(browser.stdout.readline() == "done\n", "the browser has gone")
             rounds[tabs].append(sagas_a_second(server, sagas, first=turn * sagas))
     for tabs, what in (("close", "with no page open"), ("open", f"with all {len(pages)} open, on this machine")):
-        rate, processor = map(statistics.mean, zip(*rounds[tabs]))
+        rate, processor = (statistics.fmean(figures) for figures in zip(*rounds[tabs]))
         session.row(f"throughput {what}", f"{rate:,.0f} sagas/s, CPU {processor * 1e6:.0f} µs each")
 
 

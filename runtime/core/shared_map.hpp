@@ -116,7 +116,8 @@ class SharedMap {
   }
 
   /// Inserts or replaces.
-  void set(Key key, Mapped value) {
+  void set(Key key, const Mapped& value) { set(std::move(key), Mapped{value}); }
+  void set(Key key, Mapped&& value) {
     if (!root_) root_ = new Node;
     NodePointer sibling = insert(own(root_), key, value);
     if (!sibling) return;
@@ -252,8 +253,8 @@ class SharedMap {
         return nullptr;
       }
       if (node.entries.empty()) node.entries.reserve(4);
-      node.entries.insert(node.entries.begin() + static_cast<std::ptrdiff_t>(offset),
-                          Entry{std::move(key), std::move(value)});
+      node.entries.emplace(node.entries.begin() + static_cast<std::ptrdiff_t>(offset), std::move(key),
+                           std::move(value));
       return split(node, &Node::entries, offset);
     }
     const std::size_t index = node.childFor(key);

@@ -5,6 +5,7 @@
 #include "pricing.saga.hpp"
 #include "runtime/core/json.hpp"
 #include "runtime/core/step.hpp"
+#include "tools/bench/back_ends.hpp"
 
 namespace skald::bench {
 namespace {
@@ -19,8 +20,7 @@ JsonMessage basket() {
 
 /// A whole `step` whose handler computes, on the VM or as generated C++. Routing has decoded the message.
 void handler(benchmark::State& state, JsonMessage (*make)(), bool native) {
-  const auto program = std::make_shared<Program>(*detail::SagaTraits<pricing::Quote>::programs().front());
-  for (Function& function : program->functions) function.native = native ? function.native : nullptr;
+  const auto program = programOf<pricing::Quote>(native);
   const Versions versions{{program}};
   const JsonMessage json = make();
   const MessageType& type = *std::ranges::find(program->messages, json.type, &MessageType::wireName);

@@ -2,9 +2,10 @@
 
 #include <algorithm>
 
+#include "order.saga.hpp"
 #include "runtime/core/json.hpp"
 #include "runtime/core/step.hpp"
-#include "tools/bench/programs.hpp"
+#include "tools/bench/back_ends.hpp"
 
 namespace skald::bench {
 namespace {
@@ -15,8 +16,8 @@ Input answerTo(Number call, std::string type, std::string data) {
 
 /// `step` alone, with no engine or store: a new instance of the order sample through its four transitions.
 /// Routing has decoded the first message; `step` decodes the three replies from JSON.
-void stepOrder(benchmark::State& state) {
-  const Versions versions{programsIn("samples/order/order.saga")};
+void stepOrder(benchmark::State& state, bool native) {
+  const Versions versions{{programOf<order::Order>(native)}};
   const Program& program = versions.current();
   const auto submitted = std::make_shared<const Message>(Message{
       .type = "OrderSubmitted",
@@ -41,7 +42,8 @@ void stepOrder(benchmark::State& state) {
   }
   state.SetItemsProcessed(state.iterations() * std::ssize(inputs));
 }
-BENCHMARK(stepOrder);
+BENCHMARK_CAPTURE(stepOrder, onVm, false);
+BENCHMARK_CAPTURE(stepOrder, asCpp, true);
 
 }  // namespace
 }  // namespace skald::bench

@@ -28,12 +28,12 @@ bool concludesWith(const State& state, bool success) {
   });
 }
 
-/// Offers the reply to an open call to the states.
-Verdict offerReply(Turn& turn, Number number, const Reply& reply) {
+/// Offers the reply to an open call to the states, which uses up its payload.
+Verdict offerReply(Turn& turn, Number number, Reply& reply) {
   if (turn.instance.isBusy()) return {Outcome::Deferred};
   const CallRecord& call = *turn.instance.calls.find(number);
   const std::string_view label = reply.label;
-  const Reading reading{reply.type.value_or(MessageId{}), reply.payload, turn.requestOf(call)};
+  Reading reading{reply.type.value_or(MessageId{}), std::move(reply.payload), turn.requestOf(call)};
   const auto chosen = reply.type ? choose(turn, reading) : Choice{};
   if (!chosen) return rejected(chosen.problem());
   const Choice& choice = *chosen;
@@ -46,7 +46,7 @@ Verdict offerReply(Turn& turn, Number number, const Reply& reply) {
   if (choice.is(ItemKind::Ignore)) turn.reason = "ignored by the state, but it settles its call";
   const auto problem = transact(turn, label, [&] {
     settleCall(turn, number, reply.success ? Taken::Success : Taken::Rejection);
-    return choice.item != nullptr && choice.item->body ? handle(turn, choice, reading) : std::nullopt;
+    return choice.item != nullptr && choice.item->body ? handle(turn, choice, std::move(reading)) : std::nullopt;
   });
   if (problem) return rejected(*problem);
   return {choice.is(ItemKind::Ignore) ? Outcome::Ignored : Outcome::Applied};
@@ -84,7 +84,7 @@ void concludeReply(Turn& turn, Number number, const Verdict& verdict) {
 
 void receiveReply(Turn& turn, const Answer& answer, const CallRecord& known) {
   const Number number = answer.call;
-  const auto reply = readReply(turn, known, *answer.message);
+  auto reply = readReply(turn, known, *answer.message);
   if (!reply) return turn.refuse(reply.problem());
   const std::string_view label = reply->label;
   const bool waiting = known.role == CallRole::Call && known.open;
@@ -229,7 +229,7 @@ bool receiveUnaddressedReply(Turn& turn, const Arrival& arrival) {
 Verdict offerDeferredReply(Turn& turn, const Deferred& entry) {
   const CallRecord* call = turn.instance.calls.find(entry.call);
   if (call == nullptr || !call->open) return {Outcome::Ignored};  // the undo has what it said
-  const auto reply = readReply(turn, *call, *entry.message);
+  auto reply = readReply(turn, *call, *entry.message);
   Verdict verdict = reply ? offerReply(turn, entry.call, *reply) : rejected(reply.problem());
   if (verdict.outcome == Outcome::Rejected) conclude(turn, verdict);
   if (verdict.outcome == Outcome::Ignored) verdict.outcome = Outcome::Applied;  // it made a step all the same

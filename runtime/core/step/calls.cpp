@@ -40,7 +40,7 @@ Lane& laneFor(std::vector<Lane>& lanes, const CallRecord& call) {
   return found != lanes.end() ? *found : lanes.emplace_back(Lane{call.site, call.version});
 }
 
-void openCall(Turn& turn, ActiveState& owner, CallRecord call) {
+void openCall(Turn& turn, ActiveState& owner, CallRecord&& call) {
   const Number number = turn.takeNumber();
   call.owner = owner.state;
   call.open = true;
@@ -56,7 +56,7 @@ void openCall(Turn& turn, ActiveState& owner, CallRecord call) {
     }
   }
   if (call.delivery != Delivery::Queued) makeCall(turn, number, call);
-  turn.instance.calls.set(number, std::move(call));
+  turn.calls.add(number, std::move(call));
 }
 
 void sendCommand(Turn& turn, MessageId command, const Value& data) {
@@ -64,7 +64,7 @@ void sendCommand(Turn& turn, MessageId command, const Value& data) {
   CallRecord call{.role = CallRole::Send, .version = turn.program->version, .command = command, .request = data};
   call.lineage = lineageOfStep(turn);
   startDelivery(turn, number, call);
-  turn.instance.calls.set(number, std::move(call));
+  turn.calls.add(number, std::move(call));
 }
 
 void makeQueuedCalls(Turn& turn) {
@@ -99,7 +99,7 @@ void abandonCall(Turn& turn, Number number) {
   if (call.taken == Taken::Nothing) ++owner.settled;
   if (call.delivery == Delivery::Queued) {
     --laneFor(owner.lanes, call).waiting;
-    turn.instance.calls.erase(number);
+    turn.calls.drop(number);
     return;
   }
   if (call.limit != 0 && call.taken == Taken::Nothing) --laneFor(owner.lanes, call).busy;

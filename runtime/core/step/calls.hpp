@@ -6,7 +6,7 @@
 
 namespace skald::stepping {
 
-void openCall(Turn& turn, ActiveState& owner, CallRecord call);
+void openCall(Turn& turn, ActiveState& owner, CallRecord&& call);
 void sendCommand(Turn& turn, MessageId command, const Value& data);
 
 /// Makes the calls that a `limit` held back and now has room for. It comes last in a step, so that a handler that

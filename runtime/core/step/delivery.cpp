@@ -130,7 +130,7 @@ void giveUp(Turn& turn, Number number, CallRecord& call, Problem problem) {
 void dropIfSpent(Turn& turn, Number number) {
   const CallRecord* call = turn.instance.calls.find(number);
   if (call == nullptr || !call->succeeded || call->open) return;
-  if (call->undo == UndoState::None || call->undo == UndoState::Done) turn.instance.calls.erase(number);
+  if (call->undo == UndoState::None || call->undo == UndoState::Done) turn.calls.drop(number);
 }
 
 }  // namespace skald::stepping

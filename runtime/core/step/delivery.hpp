@@ -7,7 +7,7 @@
 namespace skald::stepping {
 
 /// The record of a message that this instance sent, or null. Adding or dropping any record invalidates it.
-inline CallRecord* editCall(Turn& turn, Number number) { return turn.instance.calls.edit(number); }
+inline CallRecord* editCall(Turn& turn, Number number) { return turn.calls.edit(number); }
 
 /// Sends the first attempt, or starts afresh under the same id after a fault.
 void startDelivery(Turn& turn, Number number, CallRecord& call);

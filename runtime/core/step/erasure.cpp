@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "runtime/core/step/arrivals.hpp"
+#include "runtime/core/step/calls.hpp"
 #include "runtime/core/step/replies.hpp"
 #include "runtime/core/step/requests.hpp"
 
@@ -10,16 +11,18 @@ namespace skald::stepping {
 namespace {
 
 /// A call with no record counts as one that has succeeded, so only the others need to stay.
-void stripCalls(Instance& instance) {
-  for (const auto& [number, call] : std::exchange(instance.calls, {})) {
-    if (call.succeeded) continue;
-    instance.calls.set(number, {.role = call.role,
-                                .version = call.version,
-                                .command = call.command,
-                                .site = call.site,
-                                .refused = call.refused,
-                                .undoOwed = call.undoOwed});
-  }
+void stripCalls(Turn& turn) {
+  Instance& instance = turn.instance;
+  forCallsFrom(instance, 0, [&](Number number, const CallRecord& call) {
+    if (call.succeeded) return turn.calls.drop(number);
+    CallRecord stripped{.role = call.role,
+                        .version = call.version,
+                        .command = call.command,
+                        .site = call.site,
+                        .refused = call.refused,
+                        .undoOwed = call.undoOwed};
+    *turn.calls.edit(number) = std::move(stripped);
+  });
   instance.erasedBelow = instance.firstUndoable = instance.nextNumber;
 }
 
@@ -64,7 +67,7 @@ void eraseData(Turn& turn) {
   instance.deferred = {};
   instance.deferredBytes = 0;
   instance.sieves = {};
-  stripCalls(instance);
+  stripCalls(turn);
   stripMarkers(instance.markers);
   instance.restoreAlarms();
 }
@@ -78,7 +81,7 @@ void receiveAfterErasure(Turn& turn, const Answer& answer, const CallRecord& cal
 
   const MessageType& command = turn.commandOf(call);
   const bool needsUndo = call.undoOwed;
-  turn.instance.calls.erase(answer.call);
+  turn.calls.drop(answer.call);
   if (!needsUndo) {
     turn.reason = "late answer";
     return turn.audit(Outcome::Ignored, command.wireName);

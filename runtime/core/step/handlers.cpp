@@ -80,12 +80,12 @@ Result<Choice> choose(Turn& turn, const Reading& reading) {
   }
 }
 
-std::optional<Move> handle(Turn& turn, const Choice& choice, const Reading& reading) {
+std::optional<Move> handle(Turn& turn, const Choice& choice, Reading reading) {
   const Item& item = *choice.item;
   const std::size_t owner = turn.isFinished() ? Intents::noOwner : choice.depth;
   if (item.kind == ItemKind::Handle) {
     traceItem(turn, choice.state, item);
-    std::array arguments{reading.payload, reading.request};
+    std::array arguments{std::move(reading.payload), std::move(reading.request)};
     return turn.intents.perform(*item.body, arguments, owner);
   }
   ActiveState& frame = turn.instance.active[choice.depth];

@@ -28,7 +28,7 @@ struct Choice {
 [[nodiscard]] Result<Choice> choose(Turn& turn, const Reading& reading);
 
 /// Runs a chosen handler or join.
-[[nodiscard]] std::optional<Move> handle(Turn& turn, const Choice& choice, const Reading& reading);
+[[nodiscard]] std::optional<Move> handle(Turn& turn, const Choice& choice, Reading reading);
 
 /// Runs the `on fault` that fits, if there is one.
 [[nodiscard]] std::optional<Move> handleFault(Turn& turn, Number number);

@@ -35,9 +35,12 @@ Result<Reply> decodeReply(const Program& program, const MessageType& command, bo
   const MessageId type = (success ? command.returns : command.rejects)[position];
   auto payload = decodeJson(program, program.messages[type].shape, json);
   if (!payload) return payload.problem();
-  return Reply{success,  program.messages[type].wireName,
-               type,     *payload,
-               *payload, Value::integer(static_cast<std::int64_t>(position))};
+  return Reply{success,
+               program.messages[type].wireName,
+               type,
+               *payload,
+               std::move(*payload),
+               Value::integer(static_cast<std::int64_t>(position))};
 }
 
 bool sharedFieldsAgree(const Type& replyShape, const Value& reply, const Type& commandShape, const Value& command) {

@@ -12,6 +12,8 @@
 namespace skald::stepping {
 namespace {
 
+constexpr std::size_t usualDepth = 3;
+
 /// How many states enclose this one.
 std::size_t levelOf(const Program& program, StateId state) {
   std::size_t level = 0;
@@ -35,6 +37,7 @@ void leaveDownTo(Turn& turn, std::size_t remaining) {
 std::optional<Move> enter(Turn& turn, StateId id) {
   Instance& instance = turn.instance;
   const State& state = turn.state(id);
+  instance.active.reserve(usualDepth);
   instance.active.push_back({.state = id, .firstCall = instance.nextNumber});
   instance.state = id;
   instance.stateKind = state.kind;

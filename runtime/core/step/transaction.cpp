@@ -21,19 +21,23 @@ std::unique_ptr<Instance>& spareInstance() {
 Savepoint::Savepoint(Turn& turn)
     : turn_{turn},
       instance_{spareInstance() ? std::move(spareInstance()) : std::make_unique<Instance>()},
+      outer_{turn.calls.beginNoting()},
       program_{turn.program},
       from_{turn.stateName()},
       effects_{turn.decision.effects.size()} {
+  auto calls = std::move(turn.instance.calls);
   *instance_ = turn.instance;
+  turn.instance.calls = std::move(calls);
   turn.transitions = 0;
   turn.intents.beginStep();
 }
 
 Savepoint::~Savepoint() {
+  turn_.calls.endNoting(outer_);
   // What the spare still shared would be copied at its next change.
   instance_->data.clear();
   instance_->active.clear();
-  instance_->calls = {};
+  instance_->sieves = {};
   instance_->markers = {};
   instance_->deferred = {};
   instance_->alarms = {};
@@ -55,6 +59,8 @@ void Savepoint::complete(std::optional<Move> move, std::string_view label) {
 }
 
 void Savepoint::restore() {
+  turn_.calls.undo();
+  instance_->calls = std::move(turn_.instance.calls);
   turn_.instance = std::move(*instance_);
   turn_.program = program_;
   turn_.reason.clear();

@@ -24,7 +24,8 @@ class Savepoint {
   void checkData() const;
 
   Turn& turn_;
-  std::unique_ptr<Instance> instance_;
+  std::unique_ptr<Instance> instance_;  // but for its calls
+  CallEdits::Mark outer_;
   const Program* program_;
   std::string_view from_;
   std::size_t effects_;

@@ -111,7 +111,7 @@ class Translator {
 
   /// Leaves the old frame with the counts of its closed calls alone.
   void adoptCall(Number number, ActiveState& owner) {
-    CallRecord& call = *instance_.calls.edit(number);
+    CallRecord& call = *turn_.calls.edit(number);
     ActiveState& earlier = *std::ranges::find(instance_.active, call.owner, &ActiveState::state);
     const std::uint32_t settled = call.taken == Taken::Nothing ? 0 : 1;
     --earlier.calls;

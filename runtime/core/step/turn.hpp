@@ -8,6 +8,7 @@
 #include "runtime/core/context.hpp"
 #include "runtime/core/failure.hpp"
 #include "runtime/core/step.hpp"
+#include "runtime/core/step/call_edits.hpp"
 
 namespace skald::stepping {
 
@@ -80,6 +81,7 @@ struct Turn {
   const Program* program;  // the instance's version, or the current one while it is absent
   Decision decision;
   Intents intents{*this};
+  CallEdits calls{instance};
 
   // Of the step under way:
   MessagePointer cause;

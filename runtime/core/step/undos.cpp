@@ -56,11 +56,11 @@ void sendUndo(Turn& turn, Number number, Following following) {
     std::array<Value, 3> arguments{call.captures, call.result, call.resultPosition};
     undo.request = run(program, plan.build, arguments, noInstance);
     startDelivery(turn, undoNumber, undo);
-    turn.instance.calls.set(undoNumber, std::move(undo));
+    turn.calls.add(undoNumber, std::move(undo));
   } catch (const Failure& failure) {
     const std::string error = clipped(failure.what());
     giveUp(turn, undoNumber, undo, {"step_failed", error});
-    turn.instance.calls.set(undoNumber, std::move(undo));
+    turn.calls.add(undoNumber, std::move(undo));
     undoFailed(turn, undoNumber, error);
   }
 }
@@ -156,6 +156,8 @@ Tally* editTally(Turn& turn, Number number, const CallRecord& call) {
       turn.ownMessage(maker, call.role == CallRole::Undo ? maker.sites[call.site].command : call.command);
   if (!command) return nullptr;
   std::vector<Tally>& tallies = turn.instance.tallies;
+  constexpr std::size_t usualCommands = 4;
+  tallies.reserve(usualCommands);
   const auto found = std::ranges::find(tallies, *command, &Tally::command);
   return found != tallies.end() ? &*found : &tallies.emplace_back(Tally{*command});
 }

@@ -19,7 +19,7 @@ void addDrawings(Program& program, const Compilation& compilation, const model::
   if (program.states.size() > mostStates) return;
   const model::SagaId id = compilation.model.sagas.idOf(saga);
   program.graph = graph::graphJson(compilation.model, compilation.sources, id);
-  if (program.states.size() * program.messages.size() > mostCells) return;
+  if (std::size_t{program.states.size()} * program.messages.size() > mostCells) return;
   program.table = table::tableJson(table::buildTable(compilation.model, compilation.sources, id));
 }
 

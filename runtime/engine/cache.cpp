@@ -162,7 +162,7 @@ void Cache::touch(const RowPointer& row, Instant now) {
   bytes_ += row->bytes_;
   row->usedAt_ = now;
   rows_.splice(rows_.end(), rows_, row->position_);
-  if ((shared_ || !isLive(row->instance.status())) && row->bytes_ < largeRowBytes) finished_.push_back(row);
+  if ((hasCompany_ || !isLive(row->instance.status())) && row->bytes_ < largeRowBytes) finished_.push_back(row);
 }
 
 void Cache::trim(Instant now) {

@@ -95,8 +95,9 @@ class Cache {
   void useCatalog(const Catalog& catalog);
   /// The store's, for the ids of the messages that instances have yet to send.
   void useSalt(std::uint64_t salt) { salt_ = salt; }
-  /// What other engines may change is kept only while jobs need it.
-  void shareStore() { shared_ = true; }
+  void shareStore() { shared_ = hasCompany_ = true; }
+  /// What other engines are likely to change is kept only while jobs need it.
+  void setCompany(bool hasCompany) { hasCompany_ = hasCompany; }
   [[nodiscard]] bool isShared() const { return shared_; }
 
   /// A key that is not stored loads as an absent instance.
@@ -135,6 +136,7 @@ class Cache {
   std::uint64_t seed_;
   std::uint64_t salt_ = 0;
   bool shared_ = false;
+  bool hasCompany_ = false;
   const Catalog* catalog_ = nullptr;
   std::list<RowPointer> rows_;  // least recently used first
   boost::unordered_flat_map<std::reference_wrapper<const Address>, Row*, AddressHash, std::equal_to<Address>>

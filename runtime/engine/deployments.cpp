@@ -19,6 +19,7 @@ Result<> Deployments::restore(const Opening& opening) {
   auto stored = readDefinitions(opening.definitions);
   if (!stored) return stored.problem();
   restored_ = std::move(*stored);
+  settings_ = {};
   for (const auto& [saga, body] : opening.settings) {
     Catalog::Standing& standing = settings_.standings[saga];
     std::optional<MigrationOrder> order;
@@ -29,6 +30,25 @@ Result<> Deployments::restore(const Opening& opening) {
     }
     if (order) settings_.orders.emplace(saga, std::move(*order));
   }
+  if (!workspace_.catalog) workspace_.generation = opening.generation;
+  return {};
+}
+
+Result<> Deployments::adopt(const Opening& opening) {
+  if (auto restored = restore(opening); !restored || !workspace_.catalog) return restored;
+  expectArrivals();
+  // Those that are hosted already may have native code.
+  std::vector<ProgramPointer> programs = programsOf(*workspace_.catalog);
+  for (ProgramPointer& program : std::exchange(restored_, {})) {
+    const bool isHosted = std::ranges::any_of(programs, [&](const ProgramPointer& hosted) {
+      return hosted->saga == program->saga && hosted->version == program->version;
+    });
+    if (!isHosted) programs.push_back(std::move(program));
+  }
+  const auto catalog = Catalog::make(std::move(programs), settings_.standings);
+  if (!catalog) return catalog.problem();
+  workspace_.generation = opening.generation;
+  adopt_(*catalog);
   return {};
 }
 
@@ -41,13 +61,15 @@ std::string Deployments::encode(Settings settings, const std::string& saga) {
   return body;
 }
 
-void Deployments::change(std::vector<ProgramPointer> offered, Edit edit, Callback<> done) {
+void Deployments::change(std::vector<ProgramPointer> offered, Edit edit, Callback<> done, int attempt) {
+  constexpr int mostAttempts = 20;
   struct Planned {
     Settings settings;
     std::shared_ptr<const Catalog> catalog;
+    bool writes = false;
   };
   auto planned = std::make_shared<Planned>();
-  auto write = [this, planned, offered = std::move(offered), edit = std::move(edit)](Workspace& space) -> Result<> {
+  auto write = [this, planned, offered, edit](Workspace& space) -> Result<> {
     Settings& settings = planned->settings = settings_;
     if (auto edited = edit(settings); !edited) return edited;
     planned->catalog = space.catalog;
@@ -55,17 +77,27 @@ void Deployments::change(std::vector<ProgramPointer> offered, Edit edit, Callbac
       auto deployment = planDeployment(space.catalog ? programsOf(*space.catalog) : restored_, offered,
                                        settings.standings, space.now);
       if (!deployment) return deployment.problem();
+      planned->writes = !deployment->added.empty();
       for (Definition& added : deployment->added) space.batch.write(std::make_unique<Definition>(std::move(added)));
       planned->catalog = std::move(deployment->catalog);
       settings.standings = std::move(deployment->standings);
     }
     for (const auto& [saga, versions] : planned->catalog->sagas()) {
       std::string body = encode(settings, saga);
-      if (body != encode(settings_, saga)) space.batch.write(StoredSettings{saga, std::move(body)});
+      if (body == encode(settings_, saga)) continue;
+      space.batch.write(StoredSettings{saga, std::move(body)});
+      planned->writes = true;
     }
     return {};
   };
-  auto adopt = [this, planned, done = std::move(done)](Result<> result) {
+  auto adopt = [this, planned, offered = std::move(offered), edit = std::move(edit), done = std::move(done),
+                attempt](Result<> result) {
+    const bool isShared = workspace_.generation != 0;
+    // Another engine came first, so it is planned again on what that one stored.
+    if (isShared && !result && result.problem().code == "conflict" && attempt < mostAttempts) {
+      return change(offered, edit, done, attempt + 1);
+    }
+    if (isShared && result && planned->writes) ++workspace_.generation;
     if (result) settings_ = std::move(planned->settings);
     if (result && planned->catalog != workspace_.catalog) adopt_(planned->catalog);
     done(std::move(result));

@@ -20,6 +20,8 @@ class Deployments {
 
   /// Comes before the first deployment.
   [[nodiscard]] Result<> restore(const Opening& opening);
+  /// Hosts what other engines have stored.
+  [[nodiscard]] Result<> adopt(const Opening& opening);
   void deploy(std::vector<ProgramPointer> offered, Callback<> done);
   void choose(const std::string& saga, std::uint32_t version, Callback<> done);
   void retire(const std::string& saga, std::uint32_t version, Callback<> done);
@@ -40,7 +42,7 @@ class Deployments {
   };
   using Edit = std::function<Result<>(Settings&)>;
 
-  void change(std::vector<ProgramPointer> offered, Edit edit, Callback<> done);
+  void change(std::vector<ProgramPointer> offered, Edit edit, Callback<> done, int attempt = 1);
   [[nodiscard]] Result<> mayRetire(const Program& program, const Settings& settings) const;
   [[nodiscard]] static std::string encode(Settings settings, const std::string& saga);
 

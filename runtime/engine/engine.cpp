@@ -7,6 +7,7 @@
 #include "runtime/core/limits.hpp"
 #include "runtime/core/require.hpp"
 #include "runtime/core/value_text.hpp"
+#include "runtime/engine/cluster/node.hpp"
 #include "runtime/engine/effects.hpp"
 #include "runtime/engine/feed_readers.hpp"
 #include "runtime/engine/jobs/instance_jobs.hpp"
@@ -71,24 +72,23 @@ class Engine::Parts {
   Migrator migrator{workspace, pipeline, deployments};
   bool draining = false;
   std::uint64_t lastStream = static_cast<std::uint64_t>(Stream::Results);
-  Instant sweepAt = never;
   std::vector<FeedCursor> cursorsAtStart;
   std::string feedEndAtStart;
   std::map<std::string, Redeliver> subscribers;
   FeedReaders feedReaders{link};
+  std::optional<Node> node;
 
-  void shareStore() {
-    workspace.cache.shareStore();
-    link.options.failuresNeedLease = false;  // the lease may be another engine's
-    sweepAt = link.now();
+  /// Once the other engines know of it.
+  Callback<> spreading(Callback<> done) {
+    if (!node) return done;
+    return [this, done = std::move(done)](const Result<>& changed) {
+      changed ? node->whenSpread([done] { done({}); }) : done(changed);
+    };
   }
 
-  /// Looks for timers and outbox rows that other engines have stored or left behind.
-  void sweep(Instant now) {
-    constexpr Duration betweenSweeps = std::chrono::milliseconds{250};
-    sweepAt = now + betweenSweeps;
-    alarmClock.expect(now);
-    outbox.suspectBacklogs();
+  [[nodiscard]] std::optional<std::string> cursorAtStart(const std::string& subscriber) const {
+    const auto found = std::ranges::find(cursorsAtStart, subscriber, &FeedCursor::subscriber);
+    return found == cursorsAtStart.end() ? std::nullopt : std::optional{found->after};
   }
 
   void add(std::unique_ptr<Job> job, Stream stream) {
@@ -108,6 +108,7 @@ class Engine::Parts {
       if (answer.error && answer.attempt == 0 && link.options.failuresNeedLease) {
         const std::uint32_t leased = outbox.leasedAttempt(*call);
         answer.attempt = leased != 0 ? leased : unleasedAttempt;
+        if (leased == 0 && node) return takeUnderOtherLease(std::move(submission), input, stream);
       }
       const bool transient = answer.error && answer.error->transient;
       submission.done = [this, call, transient, done = std::move(submission.done)](Result<Receipt> receipt) {
@@ -116,6 +117,15 @@ class Engine::Parts {
       };
     }
     add(makeCallJob(std::move(submission), answer.replyTo, input), stream);
+  }
+
+  void takeUnderOtherLease(Submission submission, CallInput input, Stream stream) {
+    LeaseInquiry inquiry{{submission.message->replyTo}, {}, workspace.catalog->services()};
+    node->findLeases(std::move(inquiry), [=, this, submission = std::move(submission)](const auto& leases) {
+      if (!leases) return submission.done(leases.problem());
+      if (const auto& lease = leases->front(); lease && !lease->withdrawn) submission.message->attempt = lease->attempt;
+      takeAnswer(submission, input, stream);
+    });
   }
 
   Gate& gateOf(const std::string& service) {
@@ -223,11 +233,16 @@ void Engine::start(std::vector<ProgramPointer> programs, Callback<> done) {
     if (const auto restored = parts_->deployments.restore(*opening); !restored) return done(restored);
     parts_->cursorsAtStart = opening->cursors;
     parts_->feedEndAtStart = opening->feedEnd;
-    if (opening->shared) parts_->shareStore();
+    if (Coordinator* coordinator = parts_->link.store.coordinator()) {
+      Parts& parts = *parts_;
+      parts.node.emplace(Node::Parts{parts.workspace, parts.pipeline, parts.outbox, parts.alarmClock, parts.deployments,
+                                     parts.migrator, parts.feedReaders},
+                         *coordinator);
+    }
     parts_->workspace.cache.useSalt(opening->salt);
     parts_->workspace.recovery.begin(parts_->link.now(), parts_->link.options.quietAfterStart);
     parts_->deployments.deploy(programs, [this, done](const Result<>& deployed) {
-      if (deployed) parts_->migrator.resume();
+      if (deployed && !parts_->node) parts_->migrator.resume();
       done(deployed);
     });
   };
@@ -235,15 +250,15 @@ void Engine::start(std::vector<ProgramPointer> programs, Callback<> done) {
 }
 
 void Engine::deploy(std::vector<ProgramPointer> programs, Callback<> done) {
-  parts_->deployments.deploy(std::move(programs), std::move(done));
+  parts_->deployments.deploy(std::move(programs), parts_->spreading(std::move(done)));
 }
 
 void Engine::chooseVersion(const std::string& saga, std::uint32_t version, Callback<> done) {
-  parts_->deployments.choose(saga, version, std::move(done));
+  parts_->deployments.choose(saga, version, parts_->spreading(std::move(done)));
 }
 
 void Engine::retire(const std::string& saga, std::uint32_t version, Callback<> done) {
-  parts_->deployments.retire(saga, version, std::move(done));
+  parts_->deployments.retire(saga, version, parts_->spreading(std::move(done)));
 }
 
 void Engine::migrate(MigrationOrder order, Callback<MigrationPointer> begun, Callback<MigrationReport> ended) {
@@ -353,6 +368,24 @@ bool Engine::extend(const std::string& callId, Duration lease, const Authority* 
   return parts_->outbox.extend(callId, lease, authority);
 }
 
+void Engine::extendAll(std::vector<std::string> callIds, Duration lease, const Authority* authority,
+                       Callback<std::vector<std::string>> done) {
+  std::erase_if(callIds, [&](const std::string& id) { return extend(id, lease, authority); });
+  if (callIds.empty() || !parts_->node) return parts_->link.answerLater(std::move(done), std::move(callIds));
+  LeaseInquiry inquiry{callIds, lease, catalog()->services()};
+  std::erase_if(inquiry.queues,
+                [&](const std::string& queue) { return authority != nullptr && !authority->serves(queue); });
+  parts_->node->findLeases(std::move(inquiry),
+                           [callIds = std::move(callIds), done = std::move(done)](const auto& leases) {
+                             if (!leases) return done(leases.problem());
+                             std::vector<std::string> expired;
+                             for (std::size_t index = 0; index < callIds.size(); ++index) {
+                               if (!(*leases)[index]) expired.push_back(callIds[index]);
+                             }
+                             done(std::move(expired));
+                           });
+}
+
 void Engine::accept(const Message& command, Callback<Receipt> done) {
   auto message =
       std::make_shared<Message>(Message{.id = command.id, .replyTo = command.id, .attempt = command.attempt});
@@ -386,10 +419,14 @@ void Engine::pauseService(const std::string& service, Duration pause) {
 
 std::optional<std::string> Engine::subscribe(const std::string& subscriber, Redeliver redeliver) {
   parts_->subscribers[subscriber] = std::move(redeliver);
-  const auto found = std::ranges::find(parts_->cursorsAtStart, subscriber, &FeedCursor::subscriber);
-  const bool isNew = found == parts_->cursorsAtStart.end();
-  parts_->feedReaders.place(isNew ? FeedCursor{subscriber} : *found);
-  return isNew ? std::nullopt : std::optional{found->after};
+  std::optional<std::string> cursor = parts_->cursorAtStart(subscriber);
+  parts_->feedReaders.place({subscriber, cursor.value_or("")});
+  return cursor;
+}
+
+void Engine::takeTurnsAt(const std::string& subscriber, OnDuty listener) {
+  if (parts_->node) return parts_->node->takeTurnsAt(subscriber, std::move(listener));
+  listener(true, parts_->cursorAtStart(subscriber));
 }
 
 const std::string& Engine::feedEndAtStart() const { return parts_->feedEndAtStart; }
@@ -412,6 +449,7 @@ void Engine::drain() {
   parts_->migrator.stop();
   parts_->outbox.drain();
   parts_->alarmClock.stop();
+  if (parts_->node) parts_->node->drain();
   parts_->link.requestRun();
 }
 
@@ -419,19 +457,20 @@ void Engine::run() {
   Parts& parts = *parts_;
   parts.link.beginRun();
   const Instant now = parts.workspace.now = parts.link.now();
+  if (parts.node) parts.node->beginRun(now);
   if (catalog()) {
-    if (parts.sweepAt <= now) parts.sweep(now);
     parts.outbox.run(now);
     parts.alarmClock.run(now);
   }
   parts.pipeline.run();
   parts.workspace.waiters.expire(parts.draining ? never : now);
+  if (parts.node) parts.node->endRun(now);
 }
 
 Instant Engine::wakeAt() const {
   if (!catalog()) return never;
-  const Instant earliest = std::min(
-      {parts_->sweepAt, parts_->outbox.wakeAt(), parts_->alarmClock.wakeAt(), parts_->workspace.waiters.wakeAt()});
+  const Instant earliest = std::min({parts_->node ? parts_->node->wakeAt() : never, parts_->outbox.wakeAt(),
+                                     parts_->alarmClock.wakeAt(), parts_->workspace.waiters.wakeAt()});
   return std::max(earliest, Instant{});  // "at once" must be a time that a host can subtract from
 }
 

@@ -152,6 +152,9 @@ class Engine {
   void cancel(Poll poll);
   /// False if the call has no live lease, or goes to a service that `authority` does not serve.
   bool extend(const std::string& callId, Duration lease, const Authority* authority = nullptr);
+  /// The same for leases that any engine on the store has granted. It gives the ids that have none.
+  void extendAll(std::vector<std::string> callIds, Duration lease, const Authority* authority,
+                 Callback<std::vector<std::string>> done);
   /// The command's service will answer later. Its lease ends, and this attempt is never handed out again.
   void accept(const Message& command, Callback<Receipt> done);
   /// Work that could not be delivered is handed out again as it was, unless it is no longer wanted. No attempt is
@@ -172,6 +175,10 @@ class Engine {
   using Redeliver = std::function<void(const DeadLetter&, Callback<>)>;
   /// Gives the cursor that the subscriber had when the engine started, if it had one.
   std::optional<std::string> subscribe(const std::string& subscriber, Redeliver redeliver);
+  /// Of the engines that share a store, one at a time is on duty for a subscriber. The listener is told when this one's
+  /// duty begins, with the stored cursor, and when it ends. With a store of its own it begins within this call.
+  using OnDuty = std::function<void(bool isMine, const std::optional<std::string>& cursor)>;
+  void takeTurnsAt(const std::string& subscriber, OnDuty listener);
   /// The cursor after the events that were stored before the engine started.
   [[nodiscard]] const std::string& feedEndAtStart() const;
   /// Stores the cursor, together with dead letters for the events before it that were refused. Safe to repeat.

@@ -13,6 +13,10 @@ class FeedReaders {
   explicit FeedReaders(StoreLink& link) : link_{link} {}
 
   void place(const FeedCursor& cursor) { cursors_[cursor.subscriber] = cursor.after; }
+  /// For a subscriber that another engine may be serving.
+  void follow(const FeedCursor& cursor) {
+    if (cursors_.contains(cursor.subscriber)) place(cursor);
+  }
   [[nodiscard]] bool empty() const { return cursors_.empty(); }
   /// The problem is `not_allowed` if a subscriber has yet to take an event that was published by `time`.
   void checkCaughtUp(Instant time, Callback<> done) { check(cursors_.begin(), time, std::move(done)); }

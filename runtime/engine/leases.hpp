@@ -27,7 +27,7 @@ struct Lease {
   std::vector<OutboxKey> undos;  // held back until the worker has answered or the lease has run out
 };
 
-/// Leases live in memory alone: after a restart, every command in the outbox is offered again.
+/// Unless a shared store records them, leases end with the engine, and every command in the outbox is offered again.
 class Leases {
  public:
   void grant(Sender call, MessagePointer command, Gate& gate, Instant endsAt) {
@@ -70,6 +70,7 @@ class Leases {
   }
 
   [[nodiscard]] Instant wakeAt() const { return wakeAt_; }
+  [[nodiscard]] const auto& all() const { return leases_; }
 
  private:
   struct Hash {

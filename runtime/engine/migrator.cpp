@@ -47,9 +47,13 @@ void Migrator::begin(MigrationOrder order, Callback<MigrationPointer> begun, Cal
   const auto rival = std::ranges::find_if(runs_, [&](const RunPointer& run) {
     return !run->finished && !run->order.dryRun && !order.dryRun && run->order.filter.saga == order.filter.saga;
   });
-  if (accepted && rival != runs_.end() && !asksTheSame((*rival)->order, order)) {
+  // Another engine may be carrying out the stored one.
+  const auto stored = deployments_.orders().find(order.filter.saga);
+  const bool mayRunElsewhere = workspace_.generation != 0 && !order.dryRun && stored != deployments_.orders().end();
+  const MigrationOrder* other = rival != runs_.end() ? &(*rival)->order : mayRunElsewhere ? &stored->second : nullptr;
+  if (accepted && other != nullptr && !asksTheSame(*other, order)) {
     accepted = Problem{"not_allowed", fmt::format("another migration of {}, to version {}, is under way",
-                                                  order.filter.saga, (*rival)->order.to)};
+                                                  order.filter.saga, other->to)};
   }
   if (!accepted) {
     workspace_.link.answerLater(std::move(begun), accepted.problem());
@@ -79,6 +83,14 @@ void Migrator::begin(MigrationOrder order, Callback<MigrationPointer> begun, Cal
 
 void Migrator::resume() {
   for (const auto& [saga, order] : deployments_.orders()) begin(order, {}, {});
+}
+
+bool Migrator::resume(const MigrationOrder& order) {
+  const bool isBusy = stopped_ || std::ranges::any_of(runs_, [&](const RunPointer& run) {
+                        return !run->finished && !run->order.dryRun && run->order.filter.saga == order.filter.saga;
+                      });
+  if (!isBusy) begin(order, {}, {});
+  return !isBusy;
 }
 
 /// Refuses before anything has moved if the way from a version that has instances is unsafe.

@@ -15,6 +15,8 @@ class Migrator {
   void begin(MigrationOrder order, Callback<MigrationPointer> begun, Callback<MigrationReport> ended);
   /// Takes up the orders that were stored.
   void resume();
+  /// The same for one, unless a migration of its saga is under way here. Gives whether it did.
+  bool resume(const MigrationOrder& order);
   /// Ends the migrations under way after their current page. Their orders stay stored.
   void stop() { stopped_ = true; }
   [[nodiscard]] std::vector<MigrationPointer> reports() const { return {runs_.begin(), runs_.end()}; }

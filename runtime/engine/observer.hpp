@@ -12,6 +12,10 @@ class Observer {
   virtual ~Observer() = default;
 
   virtual void committed(const Unit& /*unit*/) {}
+  /// Another engine may have published events.
+  virtual void feedGrew() {}
+  /// So many jobs must run again, as a commit was refused.
+  virtual void retried(std::size_t /*jobs*/) {}
   virtual void breached(const Address& /*address*/, const effect::Breach& /*breach*/) {}
   virtual void breakerChanged(const std::string& /*service*/, bool /*isOpen*/) {}
   /// A delivery of a command has been answered, has failed or was abandoned.

@@ -5,15 +5,9 @@
 #include <algorithm>
 
 #include "runtime/core/json.hpp"
+#include "runtime/engine/cluster/claims.hpp"
 
 namespace skald {
-namespace {
-
-// For each queue.
-constexpr std::size_t mostRowsInMemory = 4096;
-constexpr std::size_t mostBytesInMemory = std::size_t{16} << 20U;
-
-}  // namespace
 
 void Outbox::useCatalog(const Catalog& catalog) {
   const bool first = std::exchange(catalog_, &catalog) == nullptr;
@@ -30,6 +24,7 @@ Outbox::Queue& Outbox::queueOf(const std::string& name) {
 }
 
 void Outbox::prepare(std::vector<Unit>& units) {
+  if (claims_ != nullptr) return claims_->prepare(units);
   for (auto& [name, queue] : queues_) queue.promisedRows = queue.promisedBytes = 0;
   for (Unit& unit : units) {
     for (OutboxRow& row : unit.outbox) {
@@ -45,6 +40,7 @@ void Outbox::prepare(std::vector<Unit>& units) {
 void Outbox::stored(const Unit& unit) {
   for (const OutboxRow& row : unit.outbox) {
     Queue& queue = queueOf(row.key.queue);
+    if (claims_ != nullptr) claims_->stored(row);
     if (!row.message) {
       withdraw(queue, row);
     } else if (row.claimed) {
@@ -137,6 +133,7 @@ void Outbox::claim(Queue& queue) {
 
 void Outbox::claimBacklogs() {
   if (!synchronised_ || draining_) return;
+  if (claims_ != nullptr) return claims_->claimBacklogs();
   for (auto& [name, queue] : queues_) {
     const bool hasRoom = queue.rows <= mostRowsInMemory / 2 && queue.bytes <= mostBytesInMemory / 2;
     if (queue.backlog && !queue.claiming && hasRoom) claim(queue);
@@ -159,6 +156,7 @@ Engine::Poll Outbox::poll(const WorkRequest& request, Callback<std::vector<Work>
                                                fmt::join(catalog_->services(), ", "))});
   } else {
     poll.done = std::move(done);
+    if (claims_ != nullptr) claims_->polled(poll);
     polls_.push_back(std::move(poll));
     link_.requestRun();
   }
@@ -181,6 +179,7 @@ bool Outbox::extend(std::string_view callId, Duration lease, const Authority* au
   };
   if (authority != nullptr && std::ranges::any_of(queues_, isOutOfBounds)) return false;
   live->endsAt = std::max(live->endsAt, link_.now() + lease);
+  if (claims_ != nullptr) claims_->extended(*call);
   return true;
 }
 
@@ -204,6 +203,7 @@ void Outbox::noteUnreachable(Sender call) {
 }
 
 void Outbox::answered(Sender call, bool failedTransiently) {
+  if (claims_ != nullptr) claims_->answered(call);
   const Lease* lease = leases_.find(call);
   if (lease == nullptr || !lease->withdrawn) return;
   Gate& gate = *lease->gate;
@@ -241,6 +241,7 @@ std::vector<Work> Outbox::take(const WaitingPoll& poll, Instant now) {
     oldest->bytes -= taken.mapped()->weight();
     bytes += taken.mapped()->weight();
     if (poll.lease > Duration{}) leases_.grant({serial, number}, taken.mapped(), oldest->gate, now + poll.lease);
+    if (poll.lease > Duration{} && claims_ != nullptr) claims_->leased({serial, number}, now);
     work.push_back({oldest->name, std::move(taken.mapped())});
   }
   return work;
@@ -272,7 +273,7 @@ void Outbox::servePolls(Instant now) {
 }
 
 void Outbox::run(Instant now) {
-  for (const Lease& lease : leases_.takeExpired(now)) {
+  for (const Lease& lease : claims_ == nullptr ? leases_.takeExpired(now) : std::vector<Lease>{}) {
     releaseUndos(lease);
     if (!lease.withdrawn && !draining_) couriers_.leaseRanOut(*lease.command);
   }
@@ -284,7 +285,7 @@ void Outbox::run(Instant now) {
 }
 
 Instant Outbox::wakeAt() const {
-  Instant earliest = std::min(leases_.wakeAt(), draining_ ? never : reopenAt_);
+  Instant earliest = std::min(claims_ == nullptr ? leases_.wakeAt() : never, draining_ ? never : reopenAt_);
   for (const WaitingPoll& poll : polls_) {
     if (!awaitsStore(poll)) earliest = std::min(earliest, poll.deadline);
     for (const Queue* queue : poll.queues) {

@@ -10,6 +10,8 @@
 
 namespace skald {
 
+class Claims;
+
 /// Delivers stored outbox rows: to hosted sagas, or under a lease to workers that poll. The head of each queue is kept
 /// in memory, so that a command goes out straight from its commit; the rest is claimed from the store as room frees up.
 class Outbox {
@@ -28,9 +30,8 @@ class Outbox {
   void stored(const Unit& unit);
   /// After a commit of unknown outcome, memory and store may disagree: start again from the store.
   void resynchronise(Instant notBefore);
-  void suspectBacklogs() {
-    for (auto& [name, queue] : queues_) queue.backlog = true;
-  }
+  /// From now on these decide what is claimed, and when a lease is over.
+  void share(Claims& claims) { claims_ = &claims; }
 
   Engine::Poll poll(const WorkRequest& request, Callback<std::vector<Work>> done);
   void cancel(Engine::Poll poll);
@@ -50,6 +51,12 @@ class Outbox {
   [[nodiscard]] Instant wakeAt() const;
 
  private:
+  friend class Claims;
+
+  // For each queue.
+  static constexpr std::size_t mostRowsInMemory = 4096;
+  static constexpr std::size_t mostBytesInMemory = std::size_t{16} << 20U;
+
   using Order = std::tuple<Instant, std::uint64_t, Number>;
   struct Queue {
     std::string name;
@@ -87,6 +94,7 @@ class Outbox {
   StoreLink& link_;
   Couriers couriers_;
   const Catalog* catalog_ = nullptr;
+  Claims* claims_ = nullptr;
   std::map<std::string, Queue, std::less<>> queues_;
   std::map<OutboxKey, MessagePointer> heldUndos_;
   Leases leases_;

@@ -1,6 +1,9 @@
 #include "runtime/engine/pipeline.hpp"
 
 #include <algorithm>
+#include <ranges>
+
+#include "runtime/engine/cluster/contention.hpp"
 
 namespace skald {
 namespace {
@@ -54,7 +57,13 @@ bool Pipeline::isOverloaded() const {
   return queue_.size() >= options.queuedMessages || queuedBytes_ >= options.queuedBytes;
 }
 
+void Pipeline::share(Contention& contention, std::function<void(const Unit&)> stored) {
+  contention_ = &contention;
+  stored_ = std::move(stored);
+}
+
 void Pipeline::run() {
+  if (contention_ != nullptr && contention_->isOutdated()) return;
   executeReady();
   commit();
   if (committing_ && !committing_->writes) settle(std::vector(committing_->units->size(), CommitStatus::Ok));
@@ -122,9 +131,11 @@ void Pipeline::load() {
 }
 
 void Pipeline::commit() {
-  if (committing_ || workspace_.batch.empty() || (!queue_.empty() && queue_.front().job->holdsBatchOpen())) return;
+  const bool hasWork = !workspace_.batch.empty() || (contention_ != nullptr && contention_->wantsSifting());
+  if (committing_ || !hasWork || (!queue_.empty() && queue_.front().job->holdsBatchOpen())) return;
   if (workspace_.batch.isFull()) workspace_.link.requestRun();  // jobs are waiting for the room that this makes
   committing_ = workspace_.batch.seal(workspace_.now, workspace_.cache.isShared());
+  if (auto again = contention_ != nullptr ? contention_->sift(*committing_) : std::nullopt) requeue(std::move(*again));
   std::vector<Unit>& units = *committing_->units;
   if (!committing_->writes) return workspace_.link.requestRun();  // which settles it
   outbox_.prepare(units);
@@ -143,12 +154,19 @@ void Pipeline::settle(const std::vector<CommitStatus>& statuses) {
   SealedBatch batch = *std::exchange(committing_, std::nullopt);
   const bool allStored = std::ranges::count(statuses, CommitStatus::Ok) == std::ssize(statuses);
   for (std::size_t unit = 0; unit < statuses.size(); ++unit) {
-    if (statuses[unit] == CommitStatus::Ok) outbox_.stored((*batch.units)[unit]);
+    if (statuses[unit] != CommitStatus::Ok) continue;
+    outbox_.stored((*batch.units)[unit]);
+    if (stored_) stored_((*batch.units)[unit]);
   }
+  if (contention_ != nullptr) contention_->settle(batch, statuses);
   // The store goes on with the next batch while this one is answered.
   if (allStored && !behindBarrier_) commit();
   release(batch, statuses);
-  if (!allStored) retry(std::move(batch), statuses);
+  if (!allStored && contention_ == nullptr) retry(std::move(batch), statuses);
+  if (std::ranges::count(statuses, CommitStatus::Unknown) > 0) {
+    outbox_.resynchronise(workspace_.now);
+    alarmClock_.expect(workspace_.now);
+  }
 }
 
 void Pipeline::release(SealedBatch& batch, const std::vector<CommitStatus>& statuses) {
@@ -182,26 +200,30 @@ void Pipeline::release(SealedBatch& batch, const std::vector<CommitStatus>& stat
 /// stored after all.
 void Pipeline::retry(SealedBatch failed, const std::vector<CommitStatus>& statuses) {
   SealedBatch open = workspace_.batch.abandon();
-  std::vector<Queued> again;
+  std::vector<std::unique_ptr<Job>> again;
   for (auto& [unit, job] : failed.jobs) {
-    if (statuses[unit] != CommitStatus::Ok) again.push_back({std::move(job)});
+    if (statuses[unit] != CommitStatus::Ok) again.push_back(std::move(job));
   }
-  for (auto& [group, job] : open.jobs) again.push_back({std::move(job)});
-  for (const Queued& queued : again) queuedBytes_ += queued.job->weight();
-  queue_.insert(queue_.begin(), std::make_move_iterator(again.begin()), std::make_move_iterator(again.end()));
-  aheadBelow_ += again.size();
-  restartQueued();
-  behindBarrier_ = false;
+  for (auto& [group, job] : open.jobs) again.push_back(std::move(job));
+  requeue(std::move(again));
 
   for (const auto& [unit, row] : failed.rows) {
     if (statuses[unit] != CommitStatus::Ok) workspace_.cache.forget(*row);
   }
   for (const auto& [group, row] : open.rows) workspace_.cache.forget(*row);
   workspace_.cache.forgetHolders();
-  if (std::ranges::count(statuses, CommitStatus::Unknown) > 0) {
-    outbox_.resynchronise(workspace_.now);
-    alarmClock_.expect(workspace_.now);
+}
+
+void Pipeline::requeue(std::vector<std::unique_ptr<Job>> jobs) {
+  workspace_.link.observer().retried(jobs.size());
+  for (std::unique_ptr<Job>& job : std::views::reverse(jobs)) {
+    if (job->isBarrier()) behindBarrier_ = false;
+    queuedBytes_ += job->weight();
+    queue_.push_front({std::move(job)});
   }
+  aheadBelow_ += jobs.size();
+  restartQueued();
+  workspace_.link.requestRun();
 }
 
 void Pipeline::failEverything(const Problem& cause) {
@@ -216,6 +238,8 @@ void Pipeline::failEverything(const Problem& cause) {
   const Instant later = workspace_.link.now() + pauseAfterTrouble;
   outbox_.resynchronise(later);
   alarmClock_.pauseUntil(later);
+  for (const auto& job : contention_ != nullptr ? contention_->giveUp() : Contention::Jobs{})
+    job->fail(workspace_, problem);
   for (const auto& [group, job] : open.jobs) job->fail(workspace_, problem);
   for (const Queued& each : queued) each.job->fail(workspace_, problem);
 }

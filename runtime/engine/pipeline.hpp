@@ -10,6 +10,8 @@
 
 namespace skald {
 
+class Contention;
+
 /// Takes jobs through load, execute, commit and finish. One batch is with the store while the next is being executed,
 /// and a batch is committed as soon as the store is free: batches grow with the load, and nothing waits for a timer.
 class Pipeline {
@@ -23,6 +25,9 @@ class Pipeline {
   /// Makes queued jobs look at the catalog and the cache afresh.
   void restartQueued();
   void run();
+  /// For a shared store. `stored` is given each unit that it has taken.
+  void share(Contention& contention, std::function<void(const Unit&)> stored);
+  void failEverything(const Problem& cause);
 
   [[nodiscard]] bool isOverloaded() const;
 
@@ -41,7 +46,7 @@ class Pipeline {
   void settle(const std::vector<CommitStatus>& statuses);
   void release(SealedBatch& batch, const std::vector<CommitStatus>& statuses);
   void retry(SealedBatch failed, const std::vector<CommitStatus>& statuses);
-  void failEverything(const Problem& cause);
+  void requeue(std::vector<std::unique_ptr<Job>> jobs);
 
   Workspace& workspace_;
   Outbox& outbox_;
@@ -52,6 +57,8 @@ class Pipeline {
   std::size_t aheadBelow_ = 0;  // no job from here on was added ahead
   std::optional<SealedBatch> committing_;
   bool behindBarrier_ = false;
+  Contention* contention_ = nullptr;
+  std::function<void(const Unit&)> stored_;
 };
 
 }  // namespace skald

@@ -42,6 +42,8 @@ struct Unit {
   std::vector<StoredSettings> settings;         // each replaces those of its saga
   std::vector<Erasure> erasures;                // before the events and dead letters are added
   std::vector<Note> notes;                      // after the instances
+  /// Unless it is 0, a shared store answers `Outdated` if its own differs. All units of a batch have the same.
+  std::uint64_t generation = 0;
 };
 
 enum class CommitStatus : std::uint8_t {
@@ -49,6 +51,7 @@ enum class CommitStatus : std::uint8_t {
   Conflict,  // an instance is not at its expected stamp
   KeyTaken,  // an address, serial or live unique value belongs to another instance
   Unknown,   // it may or may not be stored
+  Outdated,  // another engine has changed the definitions or settings
 };
 
 using Batch = std::shared_ptr<const std::vector<Unit>>;
@@ -73,7 +76,7 @@ struct DueInstances {
 };
 
 struct Opening {
-  bool shared = false;  // other engines use the store at the same time
+  std::uint64_t generation = 0;  // of a shared store: one more for each batch that stores definitions or settings
   std::vector<Definition> definitions;
   std::vector<FeedCursor> cursors;
   std::string feedEnd;  // the cursor after the last event
@@ -173,6 +176,8 @@ struct Totals {
   bool operator==(const Totals&) const = default;
 };
 
+class Coordinator;
+
 /// Where an engine keeps everything. Each callback runs once, later, on the engine's thread, and sees at least every
 /// commit whose callback ran before the request was made, and nothing that is not on disk.
 /// `load`, `commit`, `due` and `claim` call back in the order in which they took effect, except that a load need not
@@ -180,6 +185,9 @@ struct Totals {
 class Store {
  public:
   virtual ~Store() = default;
+
+  /// Null unless other engines may use the store at the same time.
+  [[nodiscard]] virtual Coordinator* coordinator() { return nullptr; }
 
   /// Begins a new engine's use: the claims on outbox rows that were made through this object, or by engines
   /// that are gone, are void.

@@ -52,6 +52,28 @@ void Waiters::answerReplied() {
   for (const auto position : std::exchange(replied_, {})) release(position);
 }
 
+std::optional<Waiters::Interest> Waiters::interestIn(std::uint64_t serial) const {
+  const auto [first, last] = bySerial_.equal_range(serial);
+  if (first == last) return std::nullopt;
+  Interest interest;
+  for (auto watch = first; watch != last; ++watch) {
+    const Waiter& waiter = watch->second.waiter->second;
+    const InstanceOutcome& latest = waiter.watched[watch->second.watched].latest;
+    interest.saga = latest.address.saga;
+    interest.revision = std::min(interest.revision, latest.revision);
+    interest.awaitsReply = interest.awaitsReply || waiter.what == Wait::For::Reply;
+    interest.messageIds.push_back(waiter.receipt.id);
+  }
+  return interest;
+}
+
+std::vector<std::uint64_t> Waiters::serials() const {
+  std::vector<std::uint64_t> serials;
+  serials.reserve(bySerial_.size());
+  for (const auto& [serial, watch] : bySerial_) serials.push_back(serial);
+  return serials;
+}
+
 void Waiters::expire(Instant now) {
   while (!waiters_.empty() && waiters_.begin()->first <= now) {
     waiters_.begin()->second.receipt.timedOut = true;

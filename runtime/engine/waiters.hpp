@@ -25,6 +25,16 @@ class Waiters {
   void stored(const InstanceWrite& write);
   void answerReplied();
 
+  /// What they need to hear of an instance that another engine may step.
+  struct Interest {
+    std::string saga;
+    std::uint64_t revision = UINT64_MAX;  // the lowest that one of them has seen
+    bool awaitsReply = false;
+    std::vector<std::string> messageIds;
+  };
+  [[nodiscard]] std::optional<Interest> interestIn(std::uint64_t serial) const;
+  [[nodiscard]] std::vector<std::uint64_t> serials() const;
+
   void expire(Instant now);
   [[nodiscard]] Instant wakeAt() const { return waiters_.empty() ? never : waiters_.begin()->first; }
 

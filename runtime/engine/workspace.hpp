@@ -19,6 +19,7 @@ struct Workspace {
   Waiters waiters;
   Recovery recovery;
   Instant now;
+  std::uint64_t generation = 0;  // of a shared store, as the catalog reflects it
 
   /// For a message that came with no id.
   std::string newId() { return Uuid::derive(~link.options.seed, idsMade_++).text(); }

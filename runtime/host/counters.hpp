@@ -103,6 +103,7 @@ struct Counters {
   std::uint64_t events = 0;
   std::uint64_t deadLetters = 0;
   std::uint64_t storeErrors = 0;
+  std::uint64_t retriedJobs = 0;
   Histogram commitTimes{Histogram::shortTimes};
   std::uint64_t spansExported = 0;
   std::uint64_t spansDropped = 0;

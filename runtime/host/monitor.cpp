@@ -33,6 +33,11 @@ void Monitor::committed(const Unit& unit) {
   for (const DeadLetter& letter : unit.deadLetters) noteDeadLetter(letter, unit);
   counters_.events += unit.events.size();
   for (const auto& listener : listeners_) listener(unit);
+  if (!unit.events.empty()) feedGrew();
+}
+
+void Monitor::feedGrew() {
+  for (const auto& listener : feedListeners_) listener();
 }
 
 // A record's reason is not logged, as a saga may build it from its data.

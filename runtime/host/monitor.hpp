@@ -19,10 +19,14 @@ class Monitor final : public Observer {
   void warn(std::string_view line) { log_.write(LogLevel::Warning, line); }
   /// The listener is given each unit that has been stored.
   void watch(std::function<void(const Unit&)> listener) { listeners_.push_back(std::move(listener)); }
+  /// The listener is told when this node or another may have published events.
+  void watchFeed(std::function<void()> listener) { feedListeners_.push_back(std::move(listener)); }
   /// The engine makes spans only while there is a listener.
   void watchSpans(std::function<void(const Span&)> listener) { spanListener_ = std::move(listener); }
 
   void committed(const Unit& unit) override;
+  void feedGrew() override;
+  void retried(std::size_t jobs) override { counters_.retriedJobs += jobs; }
   void breached(const Address& address, const effect::Breach& breach) override;
   void breakerChanged(const std::string& service, bool isOpen) override;
   void withdrawn(const effect::Withdraw& delivery, Instant now) override;
@@ -40,6 +44,7 @@ class Monitor final : public Observer {
   Log log_;
   Counters counters_;
   std::vector<std::function<void(const Unit&)>> listeners_;
+  std::vector<std::function<void()>> feedListeners_;
   std::function<void(const Span&)> spanListener_;
 };
 

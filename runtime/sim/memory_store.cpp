@@ -39,7 +39,8 @@ bool isWanted(const DeadLetterFilter& filter, const std::optional<DeadLetter>& l
 
 }  // namespace
 
-MemoryStore MemoryStore::connect() {
+MemoryStore MemoryStore::connect(std::function<Instant()> databaseClock) {
+  database_->clock = std::move(databaseClock);
   MemoryStore other;
   other.database_ = database_;
   other.connection_ = database_->connections++;
@@ -54,19 +55,25 @@ bool MemoryStore::runPending() {
   return true;
 }
 
+Opening MemoryStore::opening() {
+  Opening opening{.generation = coordinator() != nullptr ? content().generation : 0,
+                  .definitions = content().definitions,
+                  .feedEnd = std::to_string(content().events.size()),
+                  .settings = content().settings,
+                  .salt = content().salt};
+  for (const auto& [subscriber, after] : content().cursors) opening.cursors.push_back({subscriber, after});
+  return opening;
+}
+
 void MemoryStore::open(Callback<Opening> done) {
   pending_.emplace_back([this, done = std::move(done)] {
-    std::erase_if(database_->claimants, [&](const auto& claim) { return claim.second == connection_; });
+    freeClaims(
+        [&](const OutboxKey&, const Claim& claim) { return claim.claimant == connection_ && !claim.leasedUntil; });
     for (const auto& [key, message] : content().outbox) {
-      if (!database_->claimants.contains(key)) database_->unclaimed.insert(key);
+      if (!database_->claims.contains(key)) database_->unclaimed.insert(key);
     }
-    Opening opening{.shared = database_->connections > 1,
-                    .definitions = content().definitions,
-                    .feedEnd = std::to_string(content().events.size()),
-                    .settings = content().settings,
-                    .salt = content().salt};
-    for (const auto& [subscriber, after] : content().cursors) opening.cursors.push_back({subscriber, after});
-    done(std::move(opening));
+    if (database_->clock) database_->nodes[connection_].first = database_->clock();
+    done(opening());
   });
 }
 
@@ -120,6 +127,7 @@ CommitStatus MemoryStore::check(const Unit& unit) const {
   std::set<std::pair<IndexKey, std::uint64_t>> released;
   for (const InstanceWrite& change : unit.instances) {
     const auto stored = content().instances.find(change.row.serial);
+    if (isOthersTurn(change.row.address)) return CommitStatus::Conflict;
     if (change.expectedStamp == 0) {
       if (stored != content().instances.end() || content().serials.contains(change.row.address))
         return CommitStatus::KeyTaken;
@@ -196,6 +204,20 @@ void MemoryStore::write(const Erasure& erasure) {
   }
 }
 
+void MemoryStore::write(const OutboxRow& row) {
+  const bool isShared = coordinator() != nullptr;
+  database_->content.outbox.erase(row.key);
+  database_->unclaimed.erase(row.key);
+  if (row.message || row.answered || !isShared) database_->claims.erase(row.key);
+  if (!row.message) return;
+  database_->content.outbox.emplace(row.key, row.message);
+  if (row.claimed && (!isShared || database_->nodes.contains(connection_))) {
+    database_->claims[row.key] = {connection_, row.message};
+  } else {
+    database_->unclaimed.insert(row.key);
+  }
+}
+
 void MemoryStore::trimQuarantine() {
   std::size_t kept = 0;
   for (auto& letter : std::views::reverse(database_->content.deadLetters)) {
@@ -207,14 +229,7 @@ void MemoryStore::trimQuarantine() {
 void MemoryStore::write(const Unit& unit) {
   Content& tables = database_->content;
   for (const InstanceWrite& change : unit.instances) write(change);
-  for (const OutboxRow& row : unit.outbox) {
-    tables.outbox.erase(row.key);
-    database_->unclaimed.erase(row.key);
-    database_->claimants.erase(row.key);
-    if (row.message && row.claimed) database_->claimants.emplace(row.key, connection_);
-    if (row.message) tables.outbox.emplace(row.key, row.message);
-    if (row.message && !row.claimed) database_->unclaimed.insert(row.key);
-  }
+  for (const OutboxRow& row : unit.outbox) write(row);
   for (const FeedCursor& cursor : unit.cursors) tables.cursors[cursor.subscriber] = cursor.after;
   for (const Note& note : unit.notes) write(note);
   for (const std::string& id : unit.removedDeadLetters) tables.deadLetters[*findDeadLetter(id)].reset();
@@ -225,6 +240,7 @@ void MemoryStore::write(const Unit& unit) {
     tables.deadLetters.emplace_back(letter);
     if (letter.kind == DeadLetter::Kind::Quarantined) trimQuarantine();
   }
+  if (!unit.definitions.empty() || !unit.settings.empty()) ++tables.generation;
   tables.definitions.insert(tables.definitions.end(), unit.definitions.begin(), unit.definitions.end());
   for (const StoredSettings& settings : unit.settings) {
     std::erase_if(tables.settings, [&](const StoredSettings& earlier) { return earlier.saga == settings.saga; });
@@ -242,6 +258,9 @@ CommitStatus MemoryStore::commitUnit(const Unit& unit, Mishap mishap) {
 void MemoryStore::commit(Batch batch, Callback<std::vector<CommitStatus>> done) {
   pending_.emplace_back([this, batch = std::move(batch), done = std::move(done)] {
     if (outage_) return done(*outage_);
+    if (!batch->empty() && batch->front().generation != 0 && batch->front().generation != content().generation) {
+      return done(std::vector(batch->size(), CommitStatus::Outdated));
+    }
     std::vector<CommitStatus> statuses;
     for (const Unit& unit : *batch) {
       std::optional<Unit> exposed = nextMishap_ ? std::optional{unit} : std::nullopt;
@@ -271,13 +290,17 @@ void MemoryStore::claim(std::string queue, std::size_t max, std::size_t maxBytes
     std::vector<OutboxRow> rows;
     std::size_t bytes = 0;
     auto key = database_->unclaimed.lower_bound({queue, Instant::min()});
-    for (; key != database_->unclaimed.end() && key->queue == queue && rows.size() < max;
-         key = database_->unclaimed.erase(key)) {
+    while (key != database_->unclaimed.end() && key->queue == queue && rows.size() < max) {
       const MessagePointer& message = content().outbox.at(*key);
+      if (isHeldBack(*message)) {
+        ++key;
+        continue;
+      }
       bytes += message->weight();
       if (bytes > maxBytes && !rows.empty()) break;
       rows.push_back({*key, message, true});
-      database_->claimants.emplace(*key, connection_);
+      database_->claims[*key] = {connection_, message};
+      key = database_->unclaimed.erase(key);
     }
     done(std::move(rows));
   });

@@ -6,12 +6,12 @@
 #include <set>
 #include <tuple>
 
-#include "runtime/engine/store.hpp"
+#include "runtime/engine/cluster/coordinator.hpp"
 
 namespace skald {
 
 /// A store in memory. Requests take effect, in order, only in `runPending`; those still pending can be lost in a crash.
-class MemoryStore final : public Store {
+class MemoryStore final : public Store, private Coordinator {
  public:
   /// Everything that is "on disk". A copy is an independent database.
   struct Content {
@@ -34,6 +34,7 @@ class MemoryStore final : public Store {
     std::vector<std::pair<std::uint64_t, std::size_t>> trail;  // serial and position, or 0 and a position in `notes`
     std::vector<AuditRecord> notes;
     std::uint64_t salt = 0;
+    std::uint64_t generation = 1;
   };
 
   /// What can go wrong with a unit. `Lost` and `Unacknowledged` both answer `Unknown`; only the second is stored.
@@ -41,8 +42,9 @@ class MemoryStore final : public Store {
 
   MemoryStore() = default;
   explicit MemoryStore(Content content) { database_->content = std::move(content); }
-  /// Another engine's way to the same database. It makes both shared, so it comes before either is opened.
-  [[nodiscard]] MemoryStore connect();
+  /// Another engine's way to the same database. It makes both shared, so it comes before either is opened. Hints are
+  /// always lost.
+  [[nodiscard]] MemoryStore connect(std::function<Instant()> databaseClock);
 
   [[nodiscard]] const Content& content() const { return database_->content; }
   /// False if nothing was pending.
@@ -53,6 +55,7 @@ class MemoryStore final : public Store {
   /// While set, every commit fails with it.
   void failCommits(std::optional<Problem> problem) { outage_ = std::move(problem); }
 
+  [[nodiscard]] Coordinator* coordinator() override { return database_->clock ? this : nullptr; }
   void open(Callback<Opening> done) override;
   void load(LoadRequest request, Callback<Loaded> done) override;
   void commit(Batch batch, Callback<std::vector<CommitStatus>> done) override;
@@ -69,6 +72,30 @@ class MemoryStore final : public Store {
   void auditTrail(PageRequest page, Callback<Page<AuditEntry>> done) override;
 
  private:
+  void confer(NodeReport report, Callback<NodeNews> done) override;
+  void reread(Callback<Opening> done) override;
+  void leases(LeaseInquiry inquiry, Callback<std::vector<std::optional<LiveLease>>> done) override;
+  void recordsSince(std::vector<std::pair<std::uint64_t, std::uint64_t>> seen,
+                    Callback<std::vector<std::vector<AuditRecord>>> done) override;
+  void tell(Hint /*hint*/) override {}
+  void listen(std::function<void(const Hint&)> /*listener*/) override {}
+
+  struct Claim {
+    int claimant = 0;
+    MessagePointer message;  // it stays when the row is withdrawn
+    std::optional<Instant> leasedUntil;
+  };
+  using Claims = std::map<OutboxKey, Claim>;
+
+  [[nodiscard]] Opening opening();
+  void freeClaims(const std::function<bool(const OutboxKey&, const Claim&)>& isFreed);
+  [[nodiscard]] bool isHeldBack(const Message& message) const;
+  [[nodiscard]] Duration settleLease(const NodeReport::Lease& lease);
+  void reviewClaims(NodeNews& news);
+  void reviewNodes(NodeNews& news);
+  [[nodiscard]] std::vector<Ticket> queueUp(const std::vector<Ticket>& tickets);
+  [[nodiscard]] bool isOthersTurn(const Address& address) const;
+  void write(const OutboxRow& row);
   [[nodiscard]] std::optional<StoredInstance> read(std::uint64_t serial) const;
   [[nodiscard]] std::vector<std::uint64_t> holders(const IndexKey& key) const;
   [[nodiscard]] std::optional<std::size_t> findDeadLetter(const std::string& id) const;
@@ -84,8 +111,12 @@ class MemoryStore final : public Store {
   struct Database {
     Content content;
     std::set<OutboxKey> unclaimed;
-    std::map<OutboxKey, int> claimants;
+    Claims claims;
     int connections = 1;
+    // If it is shared:
+    std::function<Instant()> clock;
+    std::map<int, std::pair<Instant /*seen*/, std::uint64_t /*generation*/>> nodes;
+    std::vector<std::pair<int, Ticket>> tickets;
   };
 
   std::shared_ptr<Database> database_ = std::make_shared<Database>();

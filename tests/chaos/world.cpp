@@ -41,7 +41,7 @@ World::World(std::vector<ProgramPointer> programs, Plan plan, std::mt19937_64& r
   bank_.barsUndoneCalls = plan.bug != PlantedBug::BankIgnoresUndoes;
   for (int index = 0; index < plan.engines; ++index) {
     Node& node = *nodes_.emplace_back(std::make_unique<Node>());
-    if (index > 0) node.store = nodes_.front()->store.connect();
+    if (index > 0) node.store = nodes_.front()->store.connect([this] { return now_; });
     node.store.injectMishaps([this](Unit& unit) {
       const bool always = plan_.bug == PlantedBug::StoreDropsWakeUps || plan_.bug == PlantedBug::StoreIgnoresStamps;
       if (plan_.bug != PlantedBug::None && (always || chance(100))) plant(plan_.bug, stored(), unit);

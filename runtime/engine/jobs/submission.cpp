@@ -15,7 +15,7 @@ void Submission::settle(Workspace& workspace, const Result<Receipt>& result, boo
   }
   if (!outboxRow || (!result && isCommand)) return;
   if (!result) bury(workspace, {}, *message, result.problem());
-  workspace.batch.write(OutboxRow{*outboxRow});
+  workspace.batch.write(OutboxRow{.key = *outboxRow, .answered = true});
 }
 
 }  // namespace skald

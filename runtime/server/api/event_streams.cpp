@@ -21,8 +21,7 @@ void appendStreamEvent(std::string& out, const std::pair<std::string, Message>& 
 }  // namespace
 
 EventStreams::EventStreams(EngineHost& host) : store_{host.store()} {
-  host.monitor().watch([this](const Unit& unit) {
-    if (unit.events.empty()) return;
+  host.monitor().watchFeed([this] {
     for (const FollowerPointer& follower : followers_) {
       follower->mayBeBehind = true;
       if (!follower->isBusy) catchUp(follower);

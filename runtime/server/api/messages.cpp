@@ -189,19 +189,31 @@ void postWork(const Routed& routed) {
   }
   refuseIfAllPushed(engine, body.request.services);
 
-  Handover handover;
-  if (!body.extend.empty()) handover.expired.emplace();
-  for (std::string& id : body.extend) {
-    if (!engine.extend(id, body.request.lease, routed.caller.authority.get()))
-      handover.expired->push_back(std::move(id));
+  // Leases are extended before the results end them, and the poll waits for both.
+  struct Pending {
+    Handover handover;
+    std::optional<Problem> problem;
+    int awaited = 1;
+  };
+  const auto pending = std::make_shared<Pending>();
+  const auto countDown = [&engine, &exchange = routed.exchange, request = body.request, pending] {
+    if (--pending->awaited > 0) return;
+    if (pending->problem) return exchange.respond(problemResponse(*pending->problem));
+    pollForWork(engine, exchange, request, std::move(pending->handover));
+  };
+  const auto keeping = [&](auto member) {
+    return [pending, countDown, member](auto result) {
+      if (result) pending->handover.*member = std::move(*result);
+      if (!result) pending->problem = result.problem();
+      countDown();
+    };
+  };
+  if (!body.extend.empty()) {
+    ++pending->awaited;
+    engine.extendAll(std::move(body.extend), body.request.lease, routed.caller.authority.get(),
+                     keeping(&Handover::expired));
   }
-  Submission::start(routed, std::move(body.results), {},
-                    [&engine, &exchange = routed.exchange, request = std::move(body.request),
-                     handover = std::move(handover)](Result<std::vector<Receipt>> results) mutable {
-                      if (!results) return exchange.respond(problemResponse(results.problem()));
-                      handover.results = std::move(*results);
-                      pollForWork(engine, exchange, request, std::move(handover));
-                    });
+  Submission::start(routed, std::move(body.results), {}, keeping(&Handover::results));
 }
 
 }  // namespace skald::server

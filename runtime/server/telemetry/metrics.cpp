@@ -125,6 +125,8 @@ void exposeCounters(Exposition& out, const Catalog& catalog, Counters& counters)
   out.counter("skald_events_published_total", "Events published.").sample({}, counters.events);
   out.counter("skald_dead_letters_total", "Dead letters made.").sample({}, counters.deadLetters);
   out.counter("skald_store_errors_total", "Failures of the store.").sample({}, counters.storeErrors);
+  out.counter("skald_store_retries_total", "Inputs that ran again, as another node came first.")
+      .sample({}, counters.retriedJobs);
   out.histogram("skald_commit_duration_seconds", "Time to store a batch.").sample({}, counters.commitTimes);
   out.counter("skald_spans_exported_total", "Spans that the collector took.").sample({}, counters.spansExported);
   out.counter("skald_spans_dropped_total", "Spans that were refused or found no room.")

@@ -19,18 +19,36 @@ EventCourier::EventCourier(boost::asio::io_context& context, EngineHost& host, S
     : host_{host}, subscription_{std::move(subscription)}, sink_{std::move(sink)}, timer_{context} {}
 
 void EventCourier::start() {
-  savedTo_ = host_.engine().subscribe(subscription_.name, [this](const DeadLetter& letter, Callback<> done) {
+  host_.engine().subscribe(subscription_.name, [this](const DeadLetter& letter, Callback<> done) {
     replays_.push_back({{{}, letter.message}, std::move(done)});
     if (replays_.size() == 1) replayNext();
   });
-  readTo_ = doneTo_ = savedTo_.value_or(subscription_.fromStart ? "" : host_.engine().feedEndAtStart());
-  host_.monitor().watch([this](const Unit& unit) {
-    if (!unit.events.empty() && !std::exchange(mayBeBehind_, true)) proceed();
+  host_.monitor().watchFeed([this] {
+    if (!std::exchange(mayBeBehind_, true)) proceed();
   });
-  proceed();
+  host_.engine().takeTurnsAt(subscription_.name, [this](bool isMine, const std::optional<std::string>& cursor) {
+    isOnDuty_ = isMine;
+    if (isMine) resumeFrom_.emplace(cursor);
+    proceed();
+  });
+}
+
+// What is under way when the duty begins again would move the cursor, so it ends first.
+bool EventCourier::takeUpDuty() {
+  if (!resumeFrom_) return isOnDuty_;
+  if (reading_ || sending_ || saving_) return false;
+  savedTo_ = *std::exchange(resumeFrom_, std::nullopt);
+  readTo_ = doneTo_ = savedTo_.value_or(subscription_.fromStart ? "" : host_.engine().feedEndAtStart());
+  page_.clear();
+  next_ = 0;
+  failures_.clear();
+  refused_.clear();
+  mayBeBehind_ = true;
+  return isOnDuty_;
 }
 
 void EventCourier::proceed() {
+  if (!takeUpDuty()) return;
   if (next_ == page_.size()) doneTo_ = readTo_;
   if (resting_) return;
   save();
@@ -99,7 +117,7 @@ void EventCourier::settle(std::size_t count, const FailedDelivery* failure) {
 }
 
 void EventCourier::save() {
-  if (savedTo_ == doneTo_ || std::exchange(saving_, true)) return;
+  if (!isOnDuty_ || savedTo_ == doneTo_ || std::exchange(saving_, true)) return;
   host_.engine().advance({subscription_.name, doneTo_}, refused_,
                          [this, position = doneTo_, hasLetters = !refused_.empty()](const Result<>& stored) {
                            saving_ = false;

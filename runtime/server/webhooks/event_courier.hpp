@@ -27,6 +27,7 @@ class EventCourier {
     Callback<> done;
   };
 
+  [[nodiscard]] bool takeUpDuty();
   void proceed();
   void read();
   void send();
@@ -48,6 +49,8 @@ class EventCourier {
   std::vector<Attempt> failures_;    // of the next event
   std::vector<DeadLetter> refused_;  // not stored yet
   std::deque<Replay> replays_;
+  std::optional<std::optional<std::string>> resumeFrom_;  // the stored cursor, when the duty has just begun
+  bool isOnDuty_ = false;
   bool mayBeBehind_ = true;
   bool reading_ = false;
   bool sending_ = false;

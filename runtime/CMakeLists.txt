@@ -9,11 +9,13 @@ skald_library(skald_core core
 skald_library(skald_engine engine PUBLIC skald_core)
 skald_library(skald_sim sim PUBLIC skald_engine)
 
+skald_library(skald_store store/common PUBLIC skald_core Threads::Threads)
+
 find_package(SQLite3 REQUIRED)
-skald_library(skald_sqlite store/sqlite PUBLIC skald_core PRIVATE SQLite::SQLite3 Threads::Threads)
+skald_library(skald_sqlite store/sqlite PUBLIC skald_store skald_core PRIVATE SQLite::SQLite3 Threads::Threads)
 
 find_package(PostgreSQL REQUIRED)
-skald_library(skald_postgres store/postgres PUBLIC skald_engine PRIVATE PostgreSQL::PostgreSQL Threads::Threads)
+skald_library(skald_postgres store/postgres PUBLIC skald_store skald_engine PRIVATE PostgreSQL::PostgreSQL Threads::Threads)
 
 find_package(spdlog REQUIRED)
 skald_library(skald_host host PUBLIC skald_engine PRIVATE skald_sqlite skald_postgres spdlog::spdlog Threads::Threads)
@@ -29,7 +31,7 @@ else()
 endif()
 
 find_package(tomlplusplus REQUIRED)
-skald_library(skald_config config PUBLIC skald_transport PRIVATE Boost::url OpenSSL::Crypto tomlplusplus::tomlplusplus)
+skald_library(skald_config config PUBLIC skald_transport PRIVATE skald_postgres Boost::url OpenSSL::Crypto tomlplusplus::tomlplusplus)
 
 find_package(nlohmann_json REQUIRED)
 skald_library(skald_server server

@@ -22,7 +22,7 @@ set_target_properties(skald PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${skald_BINARY_D
 add_executable(skald::cli ALIAS skald)
 target_compile_definitions(skald PRIVATE SKALD_VERSION="${skald_VERSION}")
 target_link_libraries(skald PRIVATE
-  skald_client skald_compiler skald_lsp skald_scenario skald_server skald_verify
+  skald_client skald_compiler skald_lsp skald_postgres skald_scenario skald_server skald_sqlite skald_verify
   CLI11::CLI11 nlohmann_json::nlohmann_json ${UTF8PROC_LIBRARY})
 
 # The engine makes and frees many small objects, on two threads. Sanitizers bring their own allocator.

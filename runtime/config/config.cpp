@@ -4,6 +4,7 @@
 #include "runtime/config/broker_sections.hpp"
 #include "runtime/config/delivery_sections.hpp"
 #include "runtime/config/section.hpp"
+#include "runtime/store/postgres/connection.hpp"
 
 namespace skald {
 namespace {
@@ -23,8 +24,8 @@ Retention readRetention(const Section& section) {
 }
 
 Config readConfig(const Section& root) {
-  if (root.has("store")) root.refuse("store", "is not supported in this version, which keeps SQLite under --data");
   root.allowOnly({
+      "store",
       "rabbitmq",
       "events",
       "retention",
@@ -35,7 +36,8 @@ Config readConfig(const Section& root) {
       "log",
       "otlp",
   });
-  Config config;
+  Config config{.store = root.secret("store")};
+  if (const auto flaw = config.store ? postgres::flawInUrl(*config.store) : std::nullopt) root.refuse("store", *flaw);
   config.rabbitMq = readRabbitMq(root);
   for (const Section& section : root.sections("services")) {
     config.services.push_back(readService(section, config.rabbitMq));

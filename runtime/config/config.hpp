@@ -87,6 +87,7 @@ struct OtlpConfig {
 
 /// What `skald run --config` reads. The defaults are those of a server without the file.
 struct Config {
+  std::optional<Secret> store;  // the URL of a PostgreSQL database, in place of the data folder
   std::vector<ServiceConfig> services;
   std::vector<SubscriberConfig> subscribers;
   std::optional<RabbitMqConfig> rabbitMq;

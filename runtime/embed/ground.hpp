@@ -22,6 +22,8 @@ class Ground {
   [[nodiscard]] virtual Engine& engine() = 0;
   [[nodiscard]] virtual Store& store() = 0;
   virtual void after(Duration delay, Task task) = 0;
+  /// Where the store may be shared, the listener is told when another engine may have published events.
+  virtual void watchFeed(const Task& /*listener*/) {}
   virtual void warn(std::string_view line) = 0;
 
   // From any thread:

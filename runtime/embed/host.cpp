@@ -73,7 +73,9 @@ class EngineRoom {
   EngineRoom(const HostOptions& options, const Ground* owner)
       : loop{owner},
         http{options.listen.empty() ? nullptr : server::HttpServer::listen(loop.context, options.listen, {}).value()},
-        host{EngineHost::open(loop.context, options.data).value()} {}
+        host{EngineHost::open(loop.context, options.data,
+                              options.store.empty() ? std::nullopt : std::optional{Secret{options.store}})
+                 .value()} {}
   EngineRoom(const EngineRoom&) = delete;
   EngineRoom& operator=(const EngineRoom&) = delete;
   ~EngineRoom() { loop.halt(); }
@@ -157,6 +159,7 @@ class DurableGround final : public Ground {
 
   Engine& engine() override { return room_->host->engine(); }
   Store& store() override { return room_->host->store(); }
+  void watchFeed(const Task& listener) override { room_->host->monitor().watchFeed(listener); }
   void warn(std::string_view line) override { room_->host->monitor().warn(line); }
 
   void after(Duration delay, Task task) override {

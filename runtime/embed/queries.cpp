@@ -147,6 +147,18 @@ void EndWaits::add(const Address& address, Duration timeout, Callback<Snapshot<A
   const Duration deadline = ground_.elapsed() + std::clamp(timeout, Duration{}, longestWait);
   waiting_.emplace(ticket, Waiting{deadline, std::move(done)});
   check(ticket);
+  if (ground_.store().coordinator() != nullptr && !std::exchange(looksAgain_, true)) lookAgain();
+}
+
+// Another node's commits are not seen here.
+void EndWaits::lookAgain() {
+  constexpr Duration leastPause = std::chrono::milliseconds{100};
+  constexpr Duration pauseForEach = std::chrono::microseconds{500};
+  ground_.after(leastPause + pauseForEach * std::ssize(waiting_), [this] {
+    looksAgain_ = !waiting_.empty();
+    for (const auto& [ticket, waiting] : waiting_) check(ticket);
+    if (looksAgain_) lookAgain();
+  });
 }
 
 void EndWaits::stored(const Unit& unit) {

@@ -38,6 +38,7 @@ class EndWaits {
 
   void check(const Ticket& ticket);
   void end(const Ticket& ticket, Result<Snapshot<AnySaga>> result);
+  void lookAgain();
   void sweepBy(Duration deadline);
 
   Ground& ground_;
@@ -45,6 +46,7 @@ class EndWaits {
   std::set<std::pair<Duration, Ticket>> byDeadline_;
   std::set<Duration> sweeps_;
   std::uint64_t tickets_ = 0;
+  bool looksAgain_ = false;
   bool closed_ = false;
 };
 

@@ -26,8 +26,13 @@ Subscription::Subscription(GroundPointer ground, std::string event, const std::s
 
 void Subscription::begin() {
   const auto replay = [this](const DeadLetter& letter, const Callback<>& done) { redeliver(letter, done); };
-  cursor_ = ground_->engine().subscribe(subscriber_, replay).value_or("");
-  read();
+  ground_->engine().subscribe(subscriber_, replay);
+  ground_->watchFeed([this] { feedHasGrown(); });
+  ground_->engine().takeTurnsAt(subscriber_, [this](bool isMine, const std::optional<std::string>& cursor) {
+    isOnDuty_ = isMine;
+    if (isMine) resumeFrom_ = cursor.value_or("");
+    feedHasGrown();
+  });
 }
 
 void Subscription::feedHasGrown() {
@@ -41,8 +46,9 @@ void Subscription::close() {
 }
 
 void Subscription::read() {
-  if (closed_) return;
-  busy_ = true;
+  busy_ = isOnDuty_;
+  if (closed_ || !isOnDuty_) return;
+  if (resumeFrom_) cursor_ = *std::exchange(resumeFrom_, std::nullopt);
   mayBeBehind_ = false;
   ground_->store().events({cursor_, eventsInOnePage}, [this](Result<Events> events) { take(std::move(events)); });
 }

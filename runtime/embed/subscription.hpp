@@ -43,7 +43,9 @@ class Subscription {
   const detail::EventHandler handler_;
   std::shared_ptr<Lane> lane_;
   std::string cursor_;
-  bool busy_ = true;
+  std::optional<std::string> resumeFrom_;  // the stored cursor, when this host's duty has just begun
+  bool isOnDuty_ = false;
+  bool busy_ = false;
   bool mayBeBehind_ = false;
   Duration pause_{};
   std::atomic<bool> closed_ = false;

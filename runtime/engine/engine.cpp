@@ -399,7 +399,7 @@ void Engine::settleReply(const Message& answer, Callback<> done) {
     workspace.batch.write(OutboxRow{.key = key, .answered = true});
     return {};
   };
-  parts_->pipeline.add(std::make_unique<WriteJob>(std::move(remove), std::move(done), false));
+  parts_->pipeline.add(std::make_unique<WriteJob>(std::move(remove), std::move(done), false, true));
 }
 
 void Engine::limit(const std::string& service, const ServiceLimits& limits) {
@@ -441,7 +441,7 @@ void Engine::advance(FeedCursor cursor, std::vector<DeadLetter> refused, Callbac
     workspace.batch.write(std::make_unique<FeedCursor>(cursor));
     return {};
   };
-  parts_->pipeline.add(std::make_unique<WriteJob>(std::move(write), std::move(noteProgress), false));
+  parts_->pipeline.add(std::make_unique<WriteJob>(std::move(write), std::move(noteProgress), false, true));
 }
 
 void Engine::drain() {

@@ -63,7 +63,7 @@ void Outbox::admit(Queue& queue, OutboxRow row) {
     }
   }
   const std::size_t weight = message.weight();
-  if (queue.name.empty() || (message.returnAddress.empty() && catalog_->hears(message.type))) {
+  if (goesToSaga(queue, message)) {
     if (draining_) return;
     couriers_.toSaga(std::move(row));
   } else if (!queue.ready.try_emplace({row.key.queuedAt, sender.serial, sender.number}, std::move(row.message))
@@ -187,6 +187,7 @@ void Outbox::giveBack(const OutboxKey& key, MessagePointer message) {
   bool isWanted = key.queue == repliesQueue;  // an answer has no lease, and is never withdrawn
   if (const Lease* live = leases_.find({key.serial, key.number}); live != nullptr && live->command == message) {
     isWanted = !live->withdrawn;
+    if (claims_ != nullptr) claims_->returned({key.serial, key.number, message->attempt});
     releaseUndos(leases_.take({key.serial, key.number}));
   }
   if (isWanted) admit(queueOf(key.queue), {key, std::move(message)});

@@ -80,6 +80,9 @@ class Outbox {
   };
 
   Queue& queueOf(const std::string& name);
+  [[nodiscard]] bool goesToSaga(const Queue& queue, const Message& message) const {
+    return queue.name.empty() || (message.returnAddress.empty() && catalog_->hears(message.type));
+  }
   void admit(Queue& queue, OutboxRow row);
   void withdraw(Queue& queue, const OutboxRow& row);
   void releaseUndos(const Lease& lease);

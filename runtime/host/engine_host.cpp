@@ -6,6 +6,7 @@
 #include <boost/asio/steady_timer.hpp>
 #include <random>
 
+#include "runtime/store/postgres/postgres_store.hpp"
 #include "runtime/store/sqlite/sqlite_store.hpp"
 
 namespace skald {
@@ -20,13 +21,18 @@ std::uint64_t freshSeed() {
   return std::uniform_int_distribution<std::uint64_t>{}(device);
 }
 
+std::unique_ptr<DurableStore> openStore(const std::filesystem::path& data, const std::optional<Secret>& url,
+                                        Executor executor) {
+  return (url ? openPostgresStore(*url, std::move(executor)) : openSqliteStore(data, std::move(executor))).value();
+}
+
 class AsioHost final : public EngineHost {
  public:
-  AsioHost(boost::asio::io_context& context, const std::filesystem::path& data)
+  AsioHost(boost::asio::io_context& context, const std::filesystem::path& data, const std::optional<Secret>& url)
       : context_{context},
         work_{context.get_executor()},
         timer_{context},
-        store_{openSqliteStore(data, [this](std::function<void()> task) { post(std::move(task)); }).value()},
+        store_{openStore(data, url, [this](std::function<void()> task) { post(std::move(task)); })},
         engine_{*store_,
                 {.seed = freshSeed(), .clock = systemTime, .schedule = [this] { schedule(); }, .observer = &monitor_}} {
   }
@@ -94,9 +100,10 @@ class AsioHost final : public EngineHost {
 Instant systemTime() { return std::chrono::floor<Duration>(std::chrono::system_clock::now()); }
 
 Result<std::unique_ptr<EngineHost>> EngineHost::open(boost::asio::io_context& context,
-                                                     const std::filesystem::path& data) {
+                                                     const std::filesystem::path& data,
+                                                     const std::optional<Secret>& store) {
   try {
-    return std::unique_ptr<EngineHost>{std::make_unique<AsioHost>(context, data)};
+    return std::unique_ptr<EngineHost>{std::make_unique<AsioHost>(context, data, store)};
   } catch (const Refused& refusal) {
     return refusal.problem;
   }

@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 
+#include "runtime/config/secret.hpp"
 #include "runtime/engine/engine.hpp"
 #include "runtime/host/monitor.hpp"
 
@@ -15,13 +16,15 @@ namespace skald {
 
 [[nodiscard]] Instant systemTime();
 
-/// An engine in the real world: on a SQLite store, with the system's clock and randomness, driven by an `io_context`.
+/// An engine in the real world: on a durable store, with the system's clock and randomness, driven by an `io_context`.
 /// One thread runs that context and makes all calls. The context must outlive the host, and has work while it lives.
 class EngineHost {
  public:
-  /// Opens the store, with the problems of `openSqliteStore`. The caller then starts the engine.
+  /// Opens the PostgreSQL database at the URL `store`, or else SQLite in `data`, with the problems of
+  /// `openPostgresStore` or `openSqliteStore`. The caller then starts the engine.
   [[nodiscard]] static Result<std::unique_ptr<EngineHost>> open(boost::asio::io_context& context,
-                                                                const std::filesystem::path& data);
+                                                                const std::filesystem::path& data,
+                                                                const std::optional<Secret>& store = {});
   /// Finishes the commits that the store has taken and checkpoints. Callbacks that are still owed are dropped.
   virtual ~EngineHost() = default;
 

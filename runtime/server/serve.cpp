@@ -60,7 +60,7 @@ class ServerProcess {
       : config_{options.config},
         security_{securityOf(config_)},
         http_{HttpServer::listen(context_, options.listen, limitsOfThisProcess(), security_).value()},
-        host_{EngineHost::open(context_, options.data).value()},
+        host_{EngineHost::open(context_, options.data, config_.store).value()},
         housekeeper_{context_, *host_, options.config.retention},
         keepServing_{options.keepServing},
         api_{context_, *host_, config_} {

@@ -24,7 +24,7 @@ struct ServeOptions {
   std::function<bool(Engine&, const std::string& address)> keepServing;
 };
 
-/// Hosts the sagas on SQLite behind the HTTP API until SIGINT or SIGTERM, then shuts down cleanly. Once it is ready it
+/// Hosts the sagas behind the HTTP API until SIGINT or SIGTERM, then shuts down cleanly. Once it is ready it
 /// prints one line to standard output, `Listening on http://127.0.0.1:7420`. Logs go to standard error.
 ///
 /// The problems: `invalid_listen_address`, `cannot_listen`, `invalid_tls`, `data_in_use`, `invalid_store`,

@@ -101,6 +101,10 @@ void MemoryStore::confer(NodeReport report, Callback<NodeNews> done) {
     database_->nodes[connection_] = {database_->clock(), report.generation};
     NodeNews news{.cursors = opening().cursors, .events = content().events.size()};
     reviewNodes(news);
+    for (auto& [key, claim] : database_->claims) {
+      const bool isReturned = std::ranges::count(report.returned, deliveryOf(key, *claim.message)) > 0;
+      if (isReturned && claim.leasedUntil) claim = {connection_, claim.message};
+    }
     freeClaims([&](const OutboxKey& key, const Claim& claim) {
       const bool isReleasable = claim.claimant == connection_ && !claim.leasedUntil;
       return (isReleasable && std::ranges::count(report.released, deliveryOf(key, *claim.message)) > 0) ||

@@ -1,2 +1,2 @@
 find_package(SQLite3 REQUIRED)
-skald_test(skald_sqlite skald_sim SQLite::SQLite3)
+skald_test(skald_sqlite skald_postgres skald_sim SQLite::SQLite3)

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "tests/store/stores.hpp"
+#include "tests/store/postgres_driver.hpp"
 #include "tests/support/seeds.hpp"
 
 namespace skald::testing {
@@ -114,28 +114,28 @@ std::string describeAll(StoreDriver& store) {
 
 }  // namespace
 
-TEST_CASE("the SQLite store agrees with the memory store") {
-  forSeeds(12, [](std::mt19937_64& random) {
+TEST_CASE_TEMPLATE("a durable store agrees with the memory store", Driver, OnSqlite, OnPostgres) {
+  forSeeds(std::is_same_v<Driver, OnSqlite> ? 12 : 4, [](std::mt19937_64& random) {
     InMemory memory;
-    OnSqlite sqlite;
+    Driver durable;
     BatchMaker maker{random};
     for (int round = 1; round <= 60; ++round) {
       const std::vector<Unit> batch = maker.batch(memory);
       const auto expected = memory.tryCommit(batch).value();
-      const auto actual = sqlite.tryCommit(batch).value();
+      const auto actual = durable.tryCommit(batch).value();
       // A unit with two faults may be refused for either.
       for (std::size_t i = 0; i < batch.size(); ++i) {
         REQUIRE((expected[i] == CommitStatus::Ok) == (actual[i] == CommitStatus::Ok));
       }
       const std::string queue = maker.name("q", 2);
       const std::size_t max = 1 + maker.below(3);
-      REQUIRE(memory.claim(queue, max) == sqlite.claim(queue, max));
+      REQUIRE(memory.claim(queue, max) == durable.claim(queue, max));
       if (maker.below(20) == 0) {
         memory.reopen();
-        sqlite.reopen();
+        durable.reopen();
       }
-      REQUIRE(memory.totals() == sqlite.totals());
-      if (round % 15 == 0) REQUIRE(describeAll(memory) == describeAll(sqlite));
+      REQUIRE(memory.totals() == durable.totals());
+      if (round % 15 == 0) REQUIRE(describeAll(memory) == describeAll(durable));
     }
   });
 }

@@ -1,8 +1,8 @@
 #include <algorithm>
 
-#include "tests/store/stores.hpp"
+#include "tests/store/postgres_driver.hpp"
 
-#define STORE_TEST(name) TEST_CASE_TEMPLATE(name, Driver, InMemory, OnSqlite)
+#define STORE_TEST(name) TEST_CASE_TEMPLATE(name, Driver, InMemory, OnSqlite, OnPostgres)
 
 namespace skald::testing {
 namespace {

@@ -1,13 +1,13 @@
 #include <algorithm>
 
-#include "tests/store/stores.hpp"
+#include "tests/store/postgres_driver.hpp"
 #include "tests/support/seeds.hpp"
 
 namespace skald::testing {
 
-TEST_CASE("lists over scattered serials have each match once, in either order") {
+TEST_CASE_TEMPLATE("lists over scattered serials have each match once, in either order", Driver, OnSqlite, OnPostgres) {
   forSeeds(3, [](std::mt19937_64& random) {
-    OnSqlite store;
+    Driver store;
     std::vector<InstanceWrite> writes;
     for (std::uint64_t serial = 1; writes.size() < 600; serial += 1 + random() % 1100) {
       writes.push_back(writeOf(serial));
@@ -36,7 +36,7 @@ TEST_CASE("lists over scattered serials have each match once, in either order") 
 }
 
 TEST_CASE_TEMPLATE("a trace leads to the instance that began it and to those that joined it", Driver, InMemory,
-                   OnSqlite) {
+                   OnSqlite, OnPostgres) {
   constexpr std::uint64_t seed = 77;
   const TraceId trace = traceOfRun(2, seed, 5);
   Unit unit{.instances = {writeOf(1), writeOf(2), writeOf(3)}};

@@ -2,11 +2,8 @@
 
 #include <doctest/doctest.h>
 
-#include <condition_variable>
-#include <deque>
-#include <mutex>
-
 #include "runtime/sim/memory_store.hpp"
+#include "runtime/store/common/mailbox.hpp"
 #include "runtime/store/sqlite/sqlite_store.hpp"
 #include "tests/support/temporary_folder.hpp"
 
@@ -24,10 +21,7 @@ class StoreDriver {
 
   template <class T>
   Result<T> await(auto request, auto... arguments) {
-    std::optional<Result<T>> answer;
-    (store().*request)(std::move(arguments)..., [&](Result<T> result) { answer = std::move(result); });
-    while (!answer) advance();
-    return std::move(*answer);
+    return awaitAnswer<T>(store(), [this] { advance(); }, request, std::move(arguments)...);
   }
 
   Opening open() { return await<Opening>(&Store::open).value(); }
@@ -95,14 +89,7 @@ class OnSqlite final : public StoreDriver {
  public:
   OnSqlite() { reopen(); }
   Store& store() override { return *store_; }
-  void advance() override {
-    std::unique_lock lock{mutex_};
-    posted_.wait(lock, [&] { return !tasks_.empty(); });
-    const std::function<void()> task = std::move(tasks_.front());
-    tasks_.pop_front();
-    lock.unlock();
-    task();
-  }
+  void advance() override { mailbox_.runNext(); }
   Opening reopen() override {
     close();
     store_ = openAnother().value();
@@ -111,19 +98,11 @@ class OnSqlite final : public StoreDriver {
 
   void close() { store_.reset(); }
   [[nodiscard]] std::filesystem::path folder() const { return parent_.path() / "nested" / "data"; }
-  Result<std::unique_ptr<DurableStore>> openAnother() {
-    return openSqliteStore(folder(), [this](std::function<void()> task) {
-      const std::lock_guard lock{mutex_};
-      tasks_.push_back(std::move(task));
-      posted_.notify_one();
-    });
-  }
+  Result<std::unique_ptr<DurableStore>> openAnother() { return openSqliteStore(folder(), mailbox_.executor()); }
 
  private:
   TemporaryFolder parent_;
-  std::mutex mutex_;
-  std::condition_variable posted_;
-  std::deque<std::function<void()>> tasks_;
+  Mailbox mailbox_;
   std::unique_ptr<Store> store_;
 };
 

@@ -40,7 +40,7 @@ MISTAKES = [
     ("[services.paymnts]", 1, "no service `paymnts`; did you mean `payments`?"),
     ("[subscribers.crm]", 1, "needs `webhook"),
     (HOOK.replace("services", "subscribers") + 'events = ["Payd"]', 1, "no event `Payd`; did you mean `Paid`?"),
-    ('store = "postgresql://me:hunter2@127.0.0.1"', 1, "`store` is not supported"),
+    ('store = "mysql://me:hunter2@127.0.0.1"', 1, "`store` must start with postgresql://"),
     ("\n[rabbitmq]", 2, "needs `url"),
 ]
 

@@ -25,7 +25,7 @@ std::size_t Claims::wantedByWorkers(const Queue& queue, Instant now) {
   return std::min(wanted, Outbox::mostRowsInMemory);
 }
 
-bool Claims::goesToSagas(const Queue& queue) const {
+bool Claims::mayGoToSagas(const Queue& queue) const {
   return queue.name.empty() || std::ranges::any_of(outbox_.catalog_->sagas(), [&](const auto& saga) {
            return std::ranges::any_of(saga.second.programs, [&](const ProgramPointer& program) {
              return std::ranges::any_of(program->routes, [&](const Route& route) {
@@ -48,7 +48,7 @@ void Claims::prepare(std::vector<Unit>& units) {
     for (OutboxRow& row : unit.outbox) {
       if (!row.message) continue;
       Queue& queue = outbox_.queueOf(row.key.queue);
-      const bool isLocal = queue.name.empty() || outbox_.catalog_->hears(row.message->type);
+      const bool isLocal = outbox_.goesToSaga(queue, *row.message);
       row.claimed = outbox_.synchronised_ && !demands_[&queue].isBehind && row.message->undoes.empty() &&
                     queue.rows + queue.promisedRows < (isLocal ? Outbox::mostRowsInMemory : wanted[&queue]) &&
                     queue.bytes + queue.promisedBytes < Outbox::mostBytesInMemory;
@@ -98,7 +98,7 @@ void Claims::claimBacklogs() {
   for (auto& [name, queue] : outbox_.queues_) {
     if (!queue.backlog || queue.claiming || queue.bytes > Outbox::mostBytesInMemory / 2) continue;
     std::size_t wanted = wantedByWorkers(queue, link_.now());
-    if (wanted < Outbox::mostRowsInMemory && goesToSagas(queue)) wanted = Outbox::mostRowsInMemory;
+    if (wanted < Outbox::mostRowsInMemory && mayGoToSagas(queue)) wanted = Outbox::mostRowsInMemory;
     if (wanted > 0 && queue.rows <= wanted / 2) claim(queue, wanted - queue.rows);
   }
 }
@@ -149,7 +149,7 @@ bool Claims::hasNews(Instant now) {
        unrecorded_.pop_front()) {
     if (outbox_.leases_.find(unrecorded_.front().second) != nullptr) toRecord_.push_back(unrecorded_.front().second);
   }
-  return !toRecord_.empty() || !doubted_.empty() || !released_.empty() || !answered_.empty();
+  return !toRecord_.empty() || !doubted_.empty() || !released_.empty() || !returned_.empty() || !answered_.empty();
 }
 
 void Claims::sweep(Instant now) {
@@ -182,6 +182,7 @@ void Claims::report(NodeReport& report) {
   for (const Sender call : std::exchange(toRecord_, {})) add(call, true);
   for (const Sender call : std::exchange(doubted_, {})) add(call, young.contains({call.serial, call.number}));
   for (const auto& [delivery, atLeast] : leases) report.leases.push_back({delivery, atLeast});
+  report.returned = std::exchange(returned_, {});
   report.released = std::exchange(released_, {});
   report.answered = std::exchange(answered_, {});
 }

@@ -24,6 +24,7 @@ class Claims {
   void leased(Sender call, Instant now) { unrecorded_.emplace_back(now, call); }
   void extended(Sender call) { toRecord_.push_back(call); }
   void answered(Sender call);
+  void returned(const DeliveryId& delivery) { returned_.push_back(delivery); }
 
   // For the node.
   void setCompany(bool hasCompany) { hasCompany_ = hasCompany; }
@@ -43,7 +44,7 @@ class Claims {
   };
 
   [[nodiscard]] std::size_t wantedByWorkers(const Queue& queue, Instant now);
-  [[nodiscard]] bool goesToSagas(const Queue& queue) const;
+  [[nodiscard]] bool mayGoToSagas(const Queue& queue) const;
   void claim(Queue& queue, std::size_t most);
   void release(Queue& queue, std::map<Outbox::Order, MessagePointer>::iterator row);
   void learnOfWithdrawals(const std::vector<DeliveryId>& deliveries);
@@ -57,6 +58,7 @@ class Claims {
   std::deque<std::pair<Instant, Sender>> unrecorded_;
   std::vector<Sender> toRecord_;
   std::vector<Sender> doubted_;
+  std::vector<DeliveryId> returned_;
   std::vector<DeliveryId> released_;
   std::vector<Sender> answered_;
   std::set<std::pair<std::uint64_t, Number>> settled_;  // by the last commit, which left no row of them

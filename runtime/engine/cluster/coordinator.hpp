@@ -35,6 +35,7 @@ struct NodeReport {
   };
 
   std::uint64_t generation = 0;
+  std::vector<DeliveryId> returned;  // their leases are over, and it keeps their claims
   std::vector<Lease> leases;
   std::vector<DeliveryId> released;  // of its claims; one with a recorded lease stays
   std::vector<Sender> answered;      // the withdrawn deliveries of these calls are over

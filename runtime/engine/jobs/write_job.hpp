@@ -7,14 +7,14 @@
 
 namespace skald {
 
-/// Writes that involve no instance. It is never retried, since what it was decided on may no longer hold:
-/// `done` is told `conflict` if they may not be stored.
+/// Writes that involve no instance. Unless it `repeats` it is never retried, since what it was decided on may no longer
+/// hold: `done` is told `conflict` if they may not be stored.
 class WriteJob final : public Job {
  public:
   using Writer = std::function<Result<>(Workspace&)>;
 
-  WriteJob(Writer writer, Callback<> done, bool barrier)
-      : writer_{std::move(writer)}, done_{std::move(done)}, barrier_{barrier} {}
+  WriteJob(Writer writer, Callback<> done, bool barrier, bool repeats = false)
+      : writer_{std::move(writer)}, done_{std::move(done)}, barrier_{barrier}, repeats_{repeats} {}
 
   bool prefetch(Workspace& /*workspace*/) override { return true; }
   bool execute(Workspace& workspace) override {
@@ -22,7 +22,9 @@ class WriteJob final : public Job {
     return true;
   }
   void finish(Workspace& /*workspace*/) override { done_(std::move(*result_)); }
-  void restart() override {}
+  void restart() override {
+    if (repeats_) result_.reset();
+  }
   void fail(Workspace& /*workspace*/, const Problem& problem) override { done_(problem); }
   [[nodiscard]] bool isBarrier() const override { return barrier_; }
 
@@ -30,6 +32,7 @@ class WriteJob final : public Job {
   Writer writer_;
   Callback<> done_;
   bool barrier_;
+  bool repeats_;
   std::optional<Result<>> result_;
 };
 

@@ -13,6 +13,8 @@ class DurableGround;
 
 struct HostOptions {
   std::filesystem::path data = "skald-data";
+  /// A `postgresql://` URL, in place of `data`. Any number of hosts and servers may share the database.
+  std::string store{};
   /// HOST:PORT on loopback, to serve the HTTP API. Port 0 takes any free one.
   std::string listen{};
   /// A TOML file with the tables `[rabbitmq]`, `[events.NAME]` and, for each service with a `queue`, `[services.NAME]`.

@@ -26,6 +26,7 @@ unsigned statusOf(const Problem& problem) {
       {"request_timeout", 408},
       {"stale_revision", 412},
       {"not_allowed", 409},
+      {"left_to_database", 409},
       {"step_failed", 409},
       {"version_changed", 409},
       {"unsafe_migration", 409},

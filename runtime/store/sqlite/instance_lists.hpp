@@ -6,7 +6,7 @@
 #include "runtime/engine/store.hpp"
 #include "runtime/store/sqlite/database.hpp"
 #include "runtime/store/sqlite/instance_finder.hpp"
-#include "runtime/store/sqlite/stretch.hpp"
+#include "runtime/store/sqlite/two_way_statement.hpp"
 
 namespace skald::sqlite {
 

@@ -5,10 +5,10 @@
 #include <atomic>
 #include <future>
 
+#include "runtime/store/common/job_thread.hpp"
 #include "runtime/store/sqlite/backup_file.hpp"
 #include "runtime/store/sqlite/data_folder.hpp"
 #include "runtime/store/sqlite/instance_loader.hpp"
-#include "runtime/store/sqlite/job_thread.hpp"
 #include "runtime/store/sqlite/reader.hpp"
 #include "runtime/store/sqlite/writer.hpp"
 
@@ -153,10 +153,9 @@ class SqliteStore final : public DurableStore {
     }
   }
 
-  /// Takes the callback away, as what it holds may be destroyed only on the engine's thread.
   template <class T>
   void answer(Callback<T>& done, Result<T> result) {
-    executor_([done = std::exchange(done, nullptr), result = std::move(result)]() mutable { done(std::move(result)); });
+    answerThrough(executor_, done, std::move(result));
   }
 
   // In this order the threads end first, the writer's connection closes last and so checkpoints, and then the lock

@@ -1,15 +1,12 @@
 #pragma once
 
 #include <filesystem>
-#include <functional>
 #include <memory>
 
 #include "runtime/engine/store.hpp"
+#include "runtime/store/common/job_thread.hpp"
 
 namespace skald {
-
-/// Has a task run later on the engine's thread, in the order given. It is called from the store's own threads.
-using Executor = std::function<void(std::function<void()>)>;
 
 /// Opens or creates the store in `folder`, which stays locked until the store is destroyed. Destroying it finishes the
 /// requests that it has taken, hands their callbacks to the executor, and checkpoints.

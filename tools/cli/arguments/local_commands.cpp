@@ -109,8 +109,22 @@ void addRun(Menu& menu) {
       ->type_name("HOST:PORT")
       ->capture_default_str();
   app.add_option("--config", options.config, "A TOML file of settings")->check(notEmpty())->type_name("FILE");
-  app.add_flag("--dev", options.dev, "Reload on save, with temporary data in place of --data");
+  app.add_flag("--dev", options.dev, "Reload on save, with temporary data in place of the store");
   app.footer(examples({"skald run order.saga", "skald run order.skb --data /var/lib/skald --listen 127.0.0.1:8000"}));
+}
+
+void addMove(Menu& menu) {
+  auto [app, options] = menu.add("move", "Copy a data folder into an empty PostgreSQL database", moveStore);
+  app.add_option("--data", options.data, "The folder, whose server must be stopped")
+      ->check(notEmpty())
+      ->type_name("DIR")
+      ->capture_default_str();
+  app.add_option("--config", options.config, "A TOML file whose `store` names the database")
+      ->required()
+      ->check(notEmpty())
+      ->type_name("FILE");
+  app.add_flag("--json", options.json, "Print the counts as JSON");
+  app.footer(examples({"skald move --data /var/lib/skald --config skald.toml"}));
 }
 
 void addToken(Menu& menu) {
@@ -161,6 +175,7 @@ void addLocalCommands(Menu& menu) {
   addGraph(menu);
   addCompile(menu);
   addRun(menu);
+  addMove(menu);
   addToken(menu);
   addDiff(menu);
   addLanguageServer(menu);

@@ -82,6 +82,13 @@ struct RunOptions {
 };
 Exit run(const RunOptions& options);
 
+struct MoveOptions {
+  std::string data = "./skald-data";
+  std::string config;
+  bool json = false;
+};
+Exit moveStore(const MoveOptions& options);
+
 struct TokenOptions {
   std::string name;
   std::vector<std::string> roles;

@@ -49,6 +49,10 @@ Exit repair(const RepairOptions& options) {
     try {
       askForScrub(api);
     } catch (const Refused& refusal) {
+      if (refusal.problem.code == "left_to_database") {
+        if (!options.json) printDocument(fmt::format("Not scrubbed, as {}.", refusal.what()));
+        return exitOf(summary.refused == 0);
+      }
       printError(fmt::format("the erased bytes stay on disk until `skald scrub` succeeds: {}", refusal.what()));
       return Exit::BadInput;
     }

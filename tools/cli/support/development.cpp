@@ -136,6 +136,7 @@ class Reloader {
 
 void serveForDevelopment(const std::vector<std::string>& paths, server::ServeOptions options) {
   Reloader reloader{paths};
+  options.config.store.reset();
   announce("Development mode: the data is temporary, and saved files are reloaded.");
   for (bool again = true; again;) {
     const ScratchFolder folder;

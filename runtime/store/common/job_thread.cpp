@@ -1,6 +1,6 @@
-#include "runtime/store/sqlite/job_thread.hpp"
+#include "runtime/store/common/job_thread.hpp"
 
-namespace skald::sqlite {
+namespace skald {
 
 JobThread::JobThread()
     : thread_{[this] {
@@ -33,4 +33,4 @@ bool JobThread::takeTurn(std::vector<Job>& turn) {
   return !turn.empty();
 }
 
-}  // namespace skald::sqlite
+}  // namespace skald

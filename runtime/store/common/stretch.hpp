@@ -4,11 +4,10 @@
 #include <string>
 
 #include "runtime/engine/store.hpp"
-#include "runtime/store/sqlite/database.hpp"
 
 // A cursor is the position of the last row that a page looked at.
 
-namespace skald::sqlite {
+namespace skald {
 
 [[noreturn]] void refuseCursor();
 /// 0 for the empty cursor. Throws `Refused`.
@@ -26,16 +25,4 @@ struct Stretch {
   [[nodiscard]] std::uint64_t last() const { return backwards ? low : high; }
 };
 
-/// A query that ends with the column to order by, prepared for both ways.
-class TwoWayStatement {
- public:
-  TwoWayStatement(Database& database, const std::string& sql)
-      : forwards_{database, sql}, backwards_{database, sql + " DESC"} {}
-
-  [[nodiscard]] Statement& operator[](const Stretch& stretch) { return stretch.backwards ? backwards_ : forwards_; }
-
- private:
-  Statement forwards_, backwards_;
-};
-
-}  // namespace skald::sqlite
+}  // namespace skald

@@ -1,9 +1,9 @@
-#include "runtime/store/sqlite/stretch.hpp"
+#include "runtime/store/common/stretch.hpp"
 
 #include <algorithm>
 #include <charconv>
 
-namespace skald::sqlite {
+namespace skald {
 
 void refuseCursor() { throw Refused{{"invalid_cursor", "`after` is not a cursor that this list gave"}}; }
 
@@ -22,4 +22,4 @@ Stretch Stretch::after(const PageRequest& request) {
   return {.low = position + 1};
 }
 
-}  // namespace skald::sqlite
+}  // namespace skald

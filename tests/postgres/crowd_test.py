@@ -1,0 +1,54 @@
+"""Many inputs for one instance, through two nodes at once."""
+
+import queue
+import time
+import unittest
+
+from fleet import SHOP, FleetTest
+from skald_server import about
+
+REPLIES = 10_000
+
+
+class Crowd(FleetTest):
+    def answer_through_both(self, clients, at_once):
+        nodes = self.start(2, sagas=(SHOP,))
+        nodes[0].send({"type": "Surveyed", "data": {"id": "s", "count": REPLIES}})
+        calls = []
+        while len(calls) < REPLIES:
+            calls += nodes[1].work({"services": ["people"], "max": REPLIES, "wait": "50s", "lease": "1h"}).json["work"]
+        results = [{"id": call["id"], "type": "Told", "data": {"number": call["data"]["number"]}} for call in calls]
+        requests = queue.SimpleQueue()
+        for first in range(0, REPLIES, at_once):
+            requests.put(results[first : first + at_once])
+        for _ in range(clients):
+            requests.put(None)
+
+        def hand_in(node):
+            answers = [node.work({"results": some}).json["results"] for some in iter(requests.get, None)]
+            return [result["outcome"] for answer in answers for result in answer]
+
+        began = time.monotonic()
+        shares = [self.pool.submit(hand_in, nodes[client % 2]) for client in range(clients)]
+        self.assertEqual(nodes[1].send(about("Ordered", "bystander")).verdict, "200 applied")
+        outcomes = [share.result() for share in shares]
+        seconds = time.monotonic() - began
+
+        self.assertEqual(sum(outcomes, []), ["applied"] * REPLIES)
+        survey = nodes[0].get("/v1/sagas/Survey/instances/s").json
+        self.assertEqual((survey["state"], survey["data"]["sum"]), ("Complete", sum(range(REPLIES))))
+        by_node = [sum(map(len, outcomes[node::2])) for node in range(2)]
+        retries = sum(node.metrics()["skald_store_retries_total"] for node in nodes)
+        print(f"{clients} clients, {at_once} a request: {by_node} replies in {seconds:.1f} s with {retries:.0f} retries")
+        self.assertGreater(min(by_node), 0)
+        return retries
+
+    def test_a_stream_of_replies(self):
+        self.assertLess(self.answer_through_both(clients=16, at_once=10), REPLIES / 2)
+
+    def test_all_replies_at_once(self):
+        self.assertLess(self.answer_through_both(clients=20, at_once=500), REPLIES * 2)
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -83,7 +83,7 @@ class Nodes(FleetTest):
         one, two, three = self.start(3)
         one.send(booking("t"))
         command = lease(one, "1h")
-        repair = {"action": "compensate", "to": "Cancelled", "reason": "test"}
+        repair = {"action": "compensate", "state": "Cancelled", "reason": "test"}
         self.assertEqual(two.ask("POST", "/v1/sagas/Trip/instances/t/repair", repair).status, 200)
         self.recorded(1)
         for node in self.nodes:

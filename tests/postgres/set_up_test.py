@@ -84,7 +84,7 @@ class SetUp(FleetTest):
 
     def test_a_restored_dump_makes_no_id_that_the_lost_database_made(self):
         def undo_at(node):
-            repair = {"action": "compensate", "to": "Cancelled", "reason": "test"}
+            repair = {"action": "compensate", "state": "Cancelled", "reason": "test"}
             node.ask("POST", "/v1/sagas/Trip/instances/t/repair", repair)
             return node.take("rooms")
 

@@ -2,7 +2,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(pugixml REQUIRED)
 
 skald_library(skald_compiler .
-  PUBLIC skald_core
+  PUBLIC skald_choreography skald_core
   PRIVATE skald_grammar nlohmann_json::nlohmann_json pugixml::pugixml ${UTF8PROC_LIBRARY})
 
 skald_embed(skald_compiler skald::compiler standardLibraryFiles ${skald_SOURCE_DIR}/stdlib/*.saga)

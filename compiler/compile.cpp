@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "compiler/analyse.hpp"
+#include "compiler/choreography/check_choreography.hpp"
 #include "compiler/flow/check_flow.hpp"
 #include "compiler/semantic/loader.hpp"
 
@@ -35,7 +36,12 @@ Analysis analyse(const std::vector<std::string>& paths, const FileReader& reader
 }
 
 void finishChecks(Compilation& compilation) {
-  if (compilation.ok()) checkFlow(compilation.model, compilation.diagnostics);
+  if (compilation.ok()) {
+    checkFlow(compilation.model, compilation.diagnostics);
+    for (const model::Choreography& one : compilation.model.choreographies) {
+      checkChoreographyFlow(compilation.model, one, compilation.diagnostics);
+    }
+  }
   sortAndDropRepeats(compilation.diagnostics);
 }
 

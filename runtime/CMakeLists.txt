@@ -7,6 +7,7 @@ skald_library(skald_core core
   PUBLIC fmt::fmt Boost::headers
   PRIVATE date::date-tz simdjson::simdjson ${UTF8PROC_LIBRARY})
 skald_library(skald_engine engine PUBLIC skald_core)
+skald_library(skald_choreography choreography PUBLIC skald_core)
 skald_library(skald_sim sim PUBLIC skald_engine)
 
 skald_library(skald_store store/common PUBLIC skald_core Threads::Threads)
@@ -35,8 +36,8 @@ skald_library(skald_config config PUBLIC skald_transport PRIVATE skald_postgres 
 
 find_package(nlohmann_json REQUIRED)
 skald_library(skald_server server
-  PUBLIC skald_amqp skald_config skald_host
-  PRIVATE Boost::url simdjson::simdjson nlohmann_json::nlohmann_json Threads::Threads)
+  PUBLIC skald_amqp skald_choreography skald_config skald_host
+  PRIVATE skald_postgres skald_sqlite Boost::url simdjson::simdjson nlohmann_json::nlohmann_json Threads::Threads)
 set_property(SOURCE server/wire/station.cpp PROPERTY COMPILE_DEFINITIONS SKALD_VERSION="${skald_VERSION}")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS server/api/openapi.json)
 file(READ server/api/openapi.json openapi)

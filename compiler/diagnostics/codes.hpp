@@ -70,6 +70,16 @@ enum class Code : std::uint8_t {
   DependsOnData,
   DeadStatement,
   IdleHandler,
+
+  // Choreographies.
+  NobodyReacts,
+  NeverTriggered,
+  CycleMultiplies,
+  CycleNeverEnds,
+  EndNeverComes,
+  CommandShared,
+  OnlyOptional,
+  StartWithoutKey,
 };
 
 struct CodeInfo {
@@ -137,6 +147,15 @@ inline constexpr std::array codeTable = std::to_array<CodeInfo>({
     {Code::DependsOnData, "W0306", "a path is wrong unless the saga's data rules it out"},
     {Code::DeadStatement, "W0307", "a statement never runs"},
     {Code::IdleHandler, "W0308", "a reply is handled where its call is not open"},
+
+    {Code::NobodyReacts, "E0401", "nobody reacts to a message of a choreography"},
+    {Code::NeverTriggered, "E0402", "a reaction is never triggered"},
+    {Code::CycleMultiplies, "E0403", "a cycle of reactions multiplies messages"},
+    {Code::CycleNeverEnds, "E0404", "a cycle of reactions has no way out"},
+    {Code::EndNeverComes, "E0405", "nobody emits an end of a choreography"},
+    {Code::CommandShared, "E0406", "several services react to one command"},
+    {Code::OnlyOptional, "W0401", "only optional participants carry a run on"},
+    {Code::StartWithoutKey, "W0402", "a choreography's start message lacks its key"},
 });
 
 [[nodiscard]] const CodeInfo& infoOf(Code code);

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "compiler/choreography/declare.hpp"
+#include "compiler/choreography/documents.hpp"
 #include "compiler/flow/overview.hpp"
 #include "compiler/graph/render_graph.hpp"
 #include "compiler/source/unicode.hpp"
@@ -221,10 +223,12 @@ std::string_view colourOf(Stroke stroke) {
 }
 
 std::string renderGraph(const model::Model& model, const Sources& sources, std::span<const model::SagaId> sagas,
-                        Format format) {
+                        Format format, std::span<const model::Choreography* const> choreographies) {
   std::vector<Diagram> diagrams;
   for (const model::SagaId saga : sagas)
     diagrams.push_back(drawSaga(model, sources, saga, fmt::format("s{}_", diagrams.size() + 1)));
+  for (const model::Choreography* one : choreographies)
+    diagrams.push_back(drawChoreography(declare(model, *one), fmt::format("c{}_", diagrams.size() + 1)));
   return format == Format::Mermaid ? writeMermaid(diagrams) : writeDot(diagrams);
 }
 

@@ -9,8 +9,9 @@ namespace skald::compiler::graph {
 
 enum class Format : std::uint8_t { Mermaid, Dot };
 
-/// One diagram that holds all of `sagas`. The model must be free of errors.
+/// One diagram that holds all of `sagas` and `choreographies`. The model must be free of errors.
 [[nodiscard]] std::string renderGraph(const model::Model& model, const Sources& sources,
-                                      std::span<const model::SagaId> sagas, Format format);
+                                      std::span<const model::SagaId> sagas, Format format,
+                                      std::span<const model::Choreography* const> choreographies = {});
 
 }  // namespace skald::compiler::graph

@@ -1,6 +1,10 @@
 #include "compiler/semantic/choreographies.hpp"
 
+#include <map>
+#include <set>
+
 #include "compiler/semantic/expressions.hpp"
+#include "runtime/choreography/declaration.hpp"
 
 namespace skald::compiler::semantic {
 namespace {
@@ -21,14 +25,26 @@ class ChoreographyChecker {
                                 messages(syntax.starts)};
     for (const ast::Reaction& one : syntax.reactions) checked.reactions.push_back(reaction(one));
     checked.ends = messages(syntax.ends);
+    if (syntax.reactions.size() > choreography::mostReactions || types_.size() > choreography::mostMessageTypes) {
+      workspace_.error(Code::LimitExceeded, syntax.name.span, "`{}` has more than {} reactions or {} messages",
+                       syntax.name.text, choreography::mostReactions, choreography::mostMessageTypes);
+    }
     return checked;
   }
 
  private:
   std::vector<model::Use<MessageId>> messages(const std::vector<ast::Name>& names) {
     std::vector<model::Use<MessageId>> found;
+    Names<Span> listed;
     for (const ast::Name& name : names) {
-      if (const auto message = declarations_.message(name)) found.push_back({*message, name.span});
+      const auto message = declarations_.message(name);
+      if (!message) continue;
+      if (const auto [first, isNew] = listed.try_emplace(name.text, name.span); !isNew) {
+        workspace_.duplicate(name, first->second);
+        continue;
+      }
+      found.push_back({*message, name.span});
+      types_.insert(*message);
     }
     return found;
   }
@@ -40,6 +56,12 @@ class ChoreographyChecker {
                             messages(syntax.triggers),
                             messages(syntax.outcomes),
                             syntax.allOutcomes};
+    for (const model::Use<MessageId>& trigger : checked.triggers) {
+      const auto [first, isNew] = taken_.try_emplace({checked.participant, trigger.id}, trigger.span);
+      if (isNew) continue;
+      const std::string line = fmt::format("{} on {}", checked.participant, workspace_.model.messages[trigger.id].name);
+      workspace_.duplicate({line, trigger.span}, first->second).help = "join their outcomes with `|` or `&`";
+    }
     for (const model::Use<MessageId>& outcome : checked.outcomes) {
       const model::Message& message = workspace_.model.messages[outcome.id];
       if ((message.kind == MessageKind::Command) == syntax.sends) continue;
@@ -58,6 +80,8 @@ class ChoreographyChecker {
 
   Workspace& workspace_;
   Declarations& declarations_;
+  std::set<MessageId> types_;
+  std::map<std::pair<std::string, MessageId>, Span> taken_;
 };
 
 }  // namespace

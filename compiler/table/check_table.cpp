@@ -26,6 +26,7 @@ class PartCheck {
  public:
   PartCheck(const Expected& saga, std::size_t part, Comparison& comparison)
       : saga_{saga.table->name},
+        kind_{saga.table->isChoreography ? "choreography" : "saga"},
         listing_{saga.parts[part]},
         isTransitions_{part == 0},
         comparison_{comparison},
@@ -102,7 +103,7 @@ class PartCheck {
       const bool repeated = std::ranges::count(listing_.headings, foldedName(cell.text), foldedName) > 0;
       report(cell.line, "", cell.text,
              fmt::format("the table has {} column {}{}", repeated ? "a second" : "an extra", quotedCell(cell.text),
-                         repeated ? "" : ", which the saga does not know"));
+                         repeated ? "" : fmt::format(", which the {} does not know", kind_)));
     }
     return places;
   }
@@ -143,10 +144,9 @@ class PartCheck {
       ++comparison_.cells;
       if (saysTheSame(saved[column], expected[column])) continue;
       const std::string& heading = listing_.headings[column];
-      report(
-          lines[column], nameOf(expected), heading,
-          fmt::format("{} `{}`, column `{}`: the table says {}, but the saga has {}", isTransitions_ ? "state" : "row",
-                      nameOf(expected), heading, quotedCell(saved[column]), quotedCell(expected[column])));
+      report(lines[column], nameOf(expected), heading,
+             fmt::format("{} `{}`, column `{}`: the table says {}, but the {} has {}", isTransitions_ ? "state" : "row",
+                         nameOf(expected), heading, quotedCell(saved[column]), kind_, quotedCell(expected[column])));
     }
   }
 
@@ -156,10 +156,11 @@ class PartCheck {
     if (isKnown && isTransitions_)
       return report(line, name, "", fmt::format("the table has a second row for {}", quotedCell(name)));
     report(line, name, "",
-           fmt::format("the table has an extra row {}, which the saga does not have", quotedCell(name)));
+           fmt::format("the table has an extra row {}, which the {} does not have", quotedCell(name), kind_));
   }
 
   const std::string& saga_;
+  std::string_view kind_;
   const Listing& listing_;
   bool isTransitions_;
   Comparison& comparison_;
@@ -184,6 +185,7 @@ void checkLabels(const std::vector<Section>& sections, Comparison& comparison) {
 void checkSaga(const Expected& saga, const std::vector<const Section*>& sections, Comparison& comparison) {
   comparison.sagas.push_back(titleOf(*saga.table));
   for (std::size_t part = 0; part < saga.parts.size(); ++part) {
+    if (saga.parts[part].headings.empty()) continue;
     PartCheck check{saga, part, comparison};
     bool present = false;
     for (const Section* section : sections) {
@@ -206,9 +208,10 @@ Problem aboutNoSaga(std::span<const TransitionTable> tables, const std::vector<S
     return badTable(
         fmt::format("the table is about {}, not about {}", quotedCell(sections.front().label), listOf(titles, "or")));
   }
-  return badTable(fmt::format(
-      "no table of {} was found: its header needs a cell `State` and the names of the messages, and rows below it",
-      listOf(titles, "or")));
+  const auto* header =
+      tables.front().isChoreography ? "the cells `Service` and `On`" : "a cell `State` and the names of the messages";
+  return badTable(
+      fmt::format("no table of {} was found: its header needs {}, and rows below it", listOf(titles, "or"), header));
 }
 
 }  // namespace
@@ -219,6 +222,11 @@ Result<Comparison> checkTable(std::span<const TransitionTable> tables, std::stri
     return badTable(fmt::format("the file is larger than {} MiB", maxTableBytes >> 20U));
   std::vector<Expected> sagas;
   for (const TransitionTable& table : tables) sagas.push_back({&table, partsOf(table)});
+  const auto aSaga = std::ranges::find(sagas, false, [](const Expected& one) { return one.table->isChoreography; });
+  const std::size_t sagaParts = aSaga == sagas.end() ? 1 : aSaga->parts.size();
+  for (Expected& one : sagas) {
+    if (one.table->isChoreography) one.parts.insert(one.parts.begin(), sagaParts, Listing{});
+  }
   const SectionFinder finder{sagas};
   Result<Sheet> sheet = readSheet(saved, [&](const std::string& text) { return finder.isKnown(text); });
   if (!sheet) return sheet.problem();

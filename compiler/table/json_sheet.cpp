@@ -106,7 +106,7 @@ class JsonTables final : public nlohmann::json_sax<nlohmann::json> {
     if (owner.tables.empty()) return;
     std::map<std::string, SavedCell> named;
     for (const auto& [name, value] : owner.members) named[foldedName(name)] = value;
-    const SavedCell& saga = named["saga"];
+    const SavedCell& saga = named[named.contains("choreography") ? "choreography" : "saga"];
     const std::string& version = named["version"].text;
     sheet_.startRow(SavedRow::Kind::Prose, saga.line);
     sheet_.addCell(0, version.empty() ? saga.text : fmt::format("{} version {}", saga.text, version), saga.line);

@@ -84,8 +84,8 @@ std::string renderCsv(std::span<const TransitionTable> tables) {
     for (const Listing& part : partsOf(table)) {
       if (part.rows.empty()) continue;
       if (!sheet.empty()) addRow("", {});
-      addRow("Saga", part.headings);
-      for (const auto& row : part.rows) addRow(titleOf(table), row);
+      addRow(table.isChoreography ? "Choreography" : "Saga", part.headings);
+      for (const auto& row : part.rows) addRow(table.isChoreography ? table.name : titleOf(table), row);
     }
   }
   return sheet;
@@ -110,7 +110,8 @@ nlohmann::ordered_json jsonOf(const TransitionTable& table) {
   for (const Column& column : table.columns) {
     saga["columns"].push_back({{"name", column.name}, {"kind", kinds.at(static_cast<std::size_t>(column.kind))}});
   }
-  bool isTransitions = true;
+  if (table.isChoreography) saga = {{"choreography", table.name}};
+  bool isTransitions = !table.isChoreography;
   for (const Listing& part : partsOf(table)) {
     Json rows = Json::array();
     for (const auto& row : part.rows) {
@@ -144,7 +145,9 @@ std::string renderTables(std::span<const TransitionTable> tables, Format format)
   if (format == Format::Markdown) return renderMarkdown(tables);
   if (format == Format::Csv) return renderCsv(tables);
   nlohmann::ordered_json document{{"sagas", nlohmann::ordered_json::array()}};
-  for (const TransitionTable& table : tables) document["sagas"].push_back(jsonOf(table));
+  for (const TransitionTable& table : tables) {
+    document[table.isChoreography ? "choreographies" : "sagas"].push_back(jsonOf(table));
+  }
   return document.dump(2) + '\n';
 }
 

@@ -75,9 +75,11 @@ SectionFinder::SectionFinder(std::span<const Expected> sagas) : sagas_{sagas} {
   for (const Expected& saga : sagas) {
     byName_.emplace(foldedName(saga.table->name), &saga);
     for (const Row& row : saga.table->rows) states_.insert(foldedName(row.name));
-    headings_.resize(saga.parts.size());
+    headings_.resize(std::max(headings_.size(), saga.parts.size()));
+    firstHeadings_.resize(headings_.size());
     for (std::size_t part = 0; part < saga.parts.size(); ++part) {
       for (const std::string& heading : saga.parts[part].headings) headings_[part].insert(usualHeading(heading));
+      if (!saga.parts[part].headings.empty()) firstHeadings_[part] = foldedName(saga.parts[part].headings.front());
     }
   }
 }
@@ -99,7 +101,7 @@ std::optional<std::size_t> SectionFinder::partHeadedBy(const SavedRow& row) cons
   std::optional<std::size_t> best;
   std::ptrdiff_t most = 1;
   for (std::size_t part = 0; part < headings_.size(); ++part) {
-    if (!texts.contains(foldedName(sagas_.front().parts[part].headings.front()))) continue;
+    if (!texts.contains(firstHeadings_[part])) continue;
     const auto count =
         std::ranges::count_if(texts, [&](const std::string& text) { return headings_[part].contains(text); });
     if (count > most) best = part;
@@ -151,7 +153,8 @@ const Expected* SectionFinder::likeliestSaga(const Section& section) const {
   return &*std::ranges::max_element(sagas_, {}, [&](const Expected& saga) {
     const auto shared =
         std::ranges::count_if(saga.table->rows, [&](const Row& row) { return texts.contains(foldedName(row.name)); });
-    return std::pair{shared, saga.table->version};
+    const bool hasPart = section.part < saga.parts.size() && !saga.parts[section.part].headings.empty();
+    return std::tuple{hasPart, shared, saga.table->version};
   });
 }
 
@@ -168,14 +171,17 @@ std::vector<Section> SectionFinder::find(const Sheet& sheet) const {
       section.part = *part;
       section.header = &row;
       if (row.kind == SavedRow::Kind::Any) section.sagaColumn = columnHeaded(row, "saga");
+      if (row.kind == SavedRow::Kind::Any && !section.sagaColumn)
+        section.sagaColumn = columnHeaded(row, "choreography");
     } else if (row.kind == SavedRow::Kind::Header) {
       current.reset();
     } else if (isRemark(row) || (!current && row.kind == SavedRow::Kind::Any)) {
       const SavedCell& cell = row.cells.begin()->second;
       // A sentence or a part's title may well use a word that names a saga.
       const auto named = sagaNamedIn(cell);
+      const std::vector<std::string> words = foldedWords(cell.text);
       if (named &&
-          (titled.label.empty() || !versionIn(foldedWords(cell.text)).empty() || foldedWords(cell.text).size() == 1))
+          (titled.label.empty() || !versionIn(words).empty() || words.size() == 1 || words[0] == "choreography"))
         titled = *named;
     } else if (current) {
       const auto column = sections[*current].sagaColumn;

@@ -12,7 +12,7 @@ namespace skald::compiler::table {
 /// One saga's table as it should be.
 struct Expected {
   const TransitionTable* table = nullptr;
-  std::vector<Listing> parts;  ///< As from `partsOf`.
+  std::vector<Listing> parts;  ///< As from `partsOf`. A choreography's follow blanks for those of a saga.
 };
 
 /// The saved rows of one saga under one header.
@@ -46,6 +46,7 @@ class SectionFinder {
 
   std::span<const Expected> sagas_;
   std::vector<std::set<std::string>> headings_;  ///< Folded, of each part.
+  std::vector<std::string> firstHeadings_;
   std::set<std::string> states_;
   std::multimap<std::string, const Expected*> byName_;
 };

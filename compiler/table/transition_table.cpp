@@ -241,6 +241,7 @@ TransitionTable buildTable(const model::Model& model, const Sources& sources, mo
 }
 
 std::vector<Listing> partsOf(const TransitionTable& table) {
+  if (table.isChoreography) return table.listings;
   Listing listing{"Transitions", {"State"}};
   for (const Column& column : table.columns) listing.headings.push_back(column.name);
   for (const Row& row : table.rows) {
@@ -252,6 +253,8 @@ std::vector<Listing> partsOf(const TransitionTable& table) {
   return parts;
 }
 
-std::string titleOf(const TransitionTable& table) { return fmt::format("{} version {}", table.name, table.version); }
+std::string titleOf(const TransitionTable& table) {
+  return table.isChoreography ? "Choreography " + table.name : fmt::format("{} version {}", table.name, table.version);
+}
 
 }  // namespace skald::compiler::table

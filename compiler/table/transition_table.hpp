@@ -57,6 +57,7 @@ struct TransitionTable {
   std::vector<Column> columns;
   std::vector<Row> rows;
   std::vector<Listing> listings;  ///< Terminal states, timeouts, deadlines, services and the rollback order.
+  bool isChoreography = false;    ///< Then it has only a name and listings.
 };
 
 /// All of a table as text: first the transitions, under `State` and the names of the columns, then its listings.

@@ -7,6 +7,7 @@
 
 #include "runtime/amqp/broker.hpp"
 #include "runtime/amqp/bus_wire.hpp"
+#include "runtime/config/choreography_section.hpp"
 #include "runtime/config/secret.hpp"
 #include "runtime/config/token.hpp"
 #include "runtime/core/result.hpp"
@@ -92,6 +93,7 @@ struct Config {
   std::vector<SubscriberConfig> subscribers;
   std::optional<RabbitMqConfig> rabbitMq;
   Retention retention;
+  ChoreographyConfig choreographies;
   std::vector<TokenConfig> tokens;
   std::optional<TlsConfig> tls;
   LogOptions log;

@@ -109,7 +109,7 @@ std::string behaviourOf(Program program) {
 }
 
 /// Throws `CorruptBytes`.
-Result<std::vector<Program>> loadPrograms(std::string_view bytes) {
+Result<std::vector<Program>> loadPrograms(std::string_view bytes, std::string* attachment) {
   if (bytes.size() < bytecodeSignature.size() + checksumBytes) throw CorruptBytes{"the data ends too early"};
   const std::string_view content = bytes.substr(0, bytes.size() - checksumBytes);
   if (!bytes.ends_with(checksumOf(content))) throw CorruptBytes{"its checksum does not match"};
@@ -128,6 +128,7 @@ Result<std::vector<Program>> loadPrograms(std::string_view bytes) {
     load(programs.emplace_back());
     if (const auto valid = validate(programs.back()); !valid) return valid.problem();
   }
+  if (std::string unwanted; !load.atEnd()) load(attachment != nullptr ? *attachment : unwanted);
   if (!load.atEnd()) throw CorruptBytes{"more follows the last program"};
   return programs;
 }
@@ -136,17 +137,18 @@ Result<std::vector<Program>> loadPrograms(std::string_view bytes) {
 
 void appendChecksum(std::string& bytes) { bytes += checksumOf(bytes); }
 
-std::string encodePrograms(std::span<const Program> programs) {
+std::string encodePrograms(std::span<const Program> programs, const std::string& attachment) {
   std::string bytes{bytecodeSignature};
   Saver{bytes}(bytecodeFormat, programs);
+  if (!attachment.empty()) Saver{bytes}(attachment);
   appendChecksum(bytes);
   return bytes;
 }
 
-Result<std::vector<Program>> decodePrograms(std::string_view bytes) {
+Result<std::vector<Program>> decodePrograms(std::string_view bytes, std::string* attachment) {
   if (!hasBytecodeSignature(bytes)) return Problem{"invalid_bytecode", "this is not Skald bytecode"};
   try {
-    return loadPrograms(bytes);
+    return loadPrograms(bytes, attachment);
   } catch (const CorruptBytes& damage) {
     return Problem{"invalid_bytecode",
                    fmt::format("the bytecode is damaged: {}; compile the source again", damage.what())};

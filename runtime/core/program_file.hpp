@@ -15,10 +15,10 @@ inline constexpr std::uint32_t bytecodeFormat = 1;
 inline constexpr std::size_t checksumBytes = 8;
 
 /// A bytecode file: a signature, the format version, the programs and a checksum. The same programs give the same
-/// bytes.
-[[nodiscard]] std::string encodePrograms(std::span<const Program> programs);
+/// bytes. An attachment, which holds choreographies, follows the programs.
+[[nodiscard]] std::string encodePrograms(std::span<const Program> programs, const std::string& attachment = {});
 /// Refuses anything that is damaged or that `validate` refuses.
-[[nodiscard]] Result<std::vector<Program>> decodePrograms(std::string_view bytes);
+[[nodiscard]] Result<std::vector<Program>> decodePrograms(std::string_view bytes, std::string* attachment = nullptr);
 [[nodiscard]] std::vector<std::shared_ptr<const Program>> sharePrograms(std::vector<Program> programs);
 [[nodiscard]] bool hasBytecodeSignature(std::string_view bytes);
 /// Ends a file with the checksum of all that it holds, in `checksumBytes`.

@@ -12,6 +12,7 @@
 #include "runtime/host/engine_host.hpp"
 #include "runtime/host/housekeeper.hpp"
 #include "runtime/server/api/api.hpp"
+#include "runtime/server/choreographies/observatory.hpp"
 #include "runtime/server/http/http_server.hpp"
 #include "runtime/server/rabbitmq/rabbitmq.hpp"
 #include "runtime/server/telemetry/span_exporter.hpp"
@@ -62,17 +63,20 @@ class ServerProcess {
         http_{HttpServer::listen(context_, options.listen, limitsOfThisProcess(), security_).value()},
         host_{EngineHost::open(context_, options.data, config_.store).value()},
         housekeeper_{context_, *host_, options.config.retention},
+        observatory_{context_, host_->monitor().log(), config_, options.data},
         keepServing_{options.keepServing},
         api_{context_, *host_, config_} {
     host_->monitor().log().configure(config_.log);
+    api_.answerChoreographiesFrom(observatory_);
     if (config_.otlp) spans_.emplace(context_, host_->monitor(), *config_.otlp);
   }
 
-  Result<> run(std::vector<ProgramPointer> programs) {
+  Result<> run(std::vector<ProgramPointer> programs, const choreography::Declarations& choreographies) {
     Result<> outcome;
     host_->engine().start(std::move(programs), [&](Result<> started) {
       outcome = std::move(started);
       if (outcome) outcome = housekeeper_.start();
+      if (outcome) outcome = observatory_.start(choreographies);
       if (outcome) outcome = webhooks_.start(config_);
       if (outcome) outcome = rabbitMq_.start(config_);
       if (!outcome) return context_.stop();
@@ -92,7 +96,7 @@ class ServerProcess {
     constexpr std::chrono::milliseconds interval{200};
     asking_.expires_after(interval);
     asking_.async_wait([this](boost::system::error_code /*error*/) {
-      if (keepServing_) keepServing_(host_->engine(), http_->address()) ? askToGoOn() : shutDown();
+      if (keepServing_) keepServing_(host_->engine(), observatory_, http_->address()) ? askToGoOn() : shutDown();
     });
   }
 
@@ -128,6 +132,7 @@ class ServerProcess {
   std::unique_ptr<HttpServer> http_;
   std::unique_ptr<EngineHost> host_;
   Housekeeper housekeeper_;
+  Observatory observatory_;
   decltype(ServeOptions::keepServing) keepServing_;
   Api api_;
   std::optional<SpanExporter> spans_;
@@ -147,7 +152,7 @@ Result<> serve(ServeOptions options) {
   } catch (const Refused& refusal) {
     return refusal.problem;
   }
-  return process->run(std::move(options.programs));
+  return process->run(std::move(options.programs), options.choreographies);
 }
 
 }  // namespace skald::server

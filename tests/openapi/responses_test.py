@@ -1,13 +1,16 @@
 """Calls every operation of /openapi.json, and checks each request and response against it."""
 
 import re
+import runpy
 import unittest
+from datetime import UTC, datetime
 from urllib.parse import urlencode
 
 from jsonschema import Draft202012Validator
 from skald_server import TRIP, ServerTest, about, booking, eventually, skald
 
 TRACED = {"traceparent": "00-0af7651916cd43dd8448eb211c80319c-b7ad6b7169203331-01", "tracestate": "v=1"}
+RETURNS = TRIP.parents[2] / "samples" / "returns"
 WHY = {"reason": "a test"}
 
 
@@ -141,8 +144,21 @@ class Responses(ServerTest):
         self.items("listVersions", saga="Trip")
         self.items("listDefinitions")
 
+    def observe(self):
+        bytecode = self.folder / "returns.skb"
+        self.assertEqual(skald("compile", RETURNS / "returns.saga", "-o", bytecode).returncode, 0)
+        self.items("deployChoreographies", body=bytecode.read_bytes())
+        for run in runpy.run_path(RETURNS / "observe.py")["examples"](datetime.now(UTC)):
+            self.call("postObservations", body=run.observations)
+        self.assertTrue(self.call("postObservations", body=b"[{}]")["refused"])
+        self.items("listChoreographies")
+        self.call("getChoreography", "Returns")
+        for run in self.items("listChoreographyRuns", choreography="Returns", limit=20):
+            self.call("getChoreographyRun", "Returns", run["id"])
+        self.call("removeChoreography", "Returns")
+
     def test_every_operation(self):
-        for part in (self.run_trips, self.read, self.repair, self.keep_up, self.change_versions):
+        for part in (self.run_trips, self.read, self.repair, self.keep_up, self.observe, self.change_versions):
             part()
         operations = {each["operationId"] for methods in self.document["paths"].values() for each in methods.values()}
         self.assertEqual(operations - self.succeeded, set(), "this test must call each operation")

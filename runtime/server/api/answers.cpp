@@ -21,6 +21,7 @@ unsigned statusOf(const Problem& problem) {
       {"foreign_origin", 403},
       {"not_found", 404},
       {"unknown_saga", 404},
+      {"unknown_choreography", 404},
       {"unknown_route", 404},
       {"method_not_allowed", 405},
       {"request_timeout", 408},

@@ -10,10 +10,14 @@
 
 namespace skald::server {
 
+class Observatory;
+
 /// The HTTP API: guards each request and hands it to its route.
 class Api final : public Application {
  public:
   Api(boost::asio::io_context& context, EngineHost& host, const Config& config = {});
+
+  void answerChoreographiesFrom(Observatory& observatory) { observatory_ = &observatory; }
 
   [[nodiscard]] std::optional<Problem> screen(Request& request) override;
   void skim(Request& request) override;
@@ -29,6 +33,7 @@ class Api final : public Application {
   EventStreams streams_;
   RecentActivity activity_;
   Guard guard_;
+  Observatory* observatory_ = nullptr;
   std::vector<Counters::OfRoute*> routeCounters_;  // in the order of the table, then for requests that found no route
 };
 

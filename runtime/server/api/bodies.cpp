@@ -181,25 +181,13 @@ Incoming readResult(JsonInput& value) {
   return incoming;
 }
 
-/// Inside one JSON value, an object can start a line only after one of `:[,`.
-bool looksLikeLines(std::string_view content) {
-  const std::size_t end = content.find('\n');
-  if (end == std::string_view::npos) return false;
-  const char last = withoutJsonSpace(content.substr(0, end)).back();
-  return last != ':' && last != '[' && last != ',' && withoutJsonSpace(content.substr(end)).starts_with('{');
-}
-
 void readLines(JsonBody& json, std::vector<Incoming>& items) {
   const std::function<void(JsonInput&)> add = [&](JsonInput& value) {
     FieldReader::appendWithinLimit(items, readMessage(value));
   };
-  for (std::string_view rest = json.content(); !rest.empty();) {
-    const std::size_t end = std::min(rest.find('\n'), rest.size());
-    std::string_view line = withoutJsonSpace(rest.substr(0, end));
-    rest = withoutJsonSpace(rest.substr(end));
-    if (line.starts_with("\ufeff")) line.remove_prefix(3);  // of files that were joined
-    if (!line.empty() && !json.read(line, add)) FieldReader::appendWithinLimit(items, {.problem = notAnEnvelope()});
-  }
+  json.forEachLine([&](std::string_view line) {
+    if (!json.read(line, add)) FieldReader::appendWithinLimit(items, {.problem = notAnEnvelope()});
+  });
 }
 
 /// Reads a body that is one object, and refuses it for any field that does not fit.
@@ -230,7 +218,7 @@ Duration durationOf(std::string_view field, std::string_view text, const char* c
 MessagesBody readMessages(std::string& body, bool declaredAsLines) {
   JsonBody json{body};
   const bool isArray = json.content().starts_with('[');
-  MessagesBody messages{.isBatch = isArray || declaredAsLines || looksLikeLines(json.content())};
+  MessagesBody messages{.isBatch = isArray || declaredAsLines || json.looksLikeLines()};
   if (messages.isBatch && !isArray) {
     readLines(json, messages.items);
     return messages;

@@ -5,6 +5,7 @@
 #include "runtime/server/api/dashboard.hpp"
 #include "runtime/server/api/routes.hpp"
 #include "runtime/server/api/versions.hpp"
+#include "runtime/server/choreographies/routes.hpp"
 
 namespace skald::server {
 
@@ -50,6 +51,13 @@ const std::vector<Route>& routeTable() {
       {"GET", "/v1/statistics", Read, getStatistics},
       {"GET", "/v1/me", Read, getCaller},
       {"GET", "/", Anyone, getDashboard},
+      {"GET", "/v1/choreographies", Read, listChoreographies},
+      {"POST", "/v1/choreographies", Operate, postChoreographies},
+      {"GET", "/v1/choreographies/{choreography}", Read, getChoreography},
+      {"DELETE", "/v1/choreographies/{choreography}", Operate, deleteChoreography},
+      {"GET", "/v1/choreographies/{choreography}/runs/{id}", Read, getChoreographyRun},
+      {"GET", "/v1/choreography-runs", Read, listChoreographyRuns},
+      {"POST", "/v1/observations", SendOrWork, postObservations},
       {"GET", "/healthz", Anyone, getHealth},
       {"GET", "/metrics", Read, getMetrics},
       {"GET", "/openapi.json", Read, getOpenApi},

@@ -12,6 +12,7 @@ namespace skald::server {
 
 class EventStreams;
 class RecentActivity;
+class Observatory;
 
 /// A request that has found its route. Only the host, the exchange and the caller outlive the handler's call.
 struct Routed {
@@ -22,7 +23,8 @@ struct Routed {
   const Target& target;
   std::vector<std::string> arguments;  // the segments that stand for a `{name}`
   Exchange& exchange;
-  const Caller& caller;  // has the role that the route needs
+  const Caller& caller;                // has the role that the route needs
+  Observatory* observatory = nullptr;  // an embedded host has none
 
   /// From `limit` and `after`. Refuses parameters other than those and `others`.
   [[nodiscard]] PageRequest page(const std::vector<std::string_view>& others = {}) const;

@@ -49,6 +49,24 @@ JsonBody::JsonBody(std::string& text) : text_{text} {
   content_ = withoutJsonSpace(whole_);
 }
 
+// Inside one JSON value, an object can start a line only after one of `:[,`.
+bool JsonBody::looksLikeLines() const {
+  const std::size_t end = content_.find('\n');
+  if (end == std::string_view::npos) return false;
+  const char last = withoutJsonSpace(content_.substr(0, end)).back();
+  return last != ':' && last != '[' && last != ',' && withoutJsonSpace(content_.substr(end)).starts_with('{');
+}
+
+void JsonBody::forEachLine(const std::function<void(std::string_view)>& visit) const {
+  for (std::string_view rest = content_; !rest.empty();) {
+    const std::size_t end = std::min(rest.find('\n'), rest.size());
+    std::string_view line = withoutJsonSpace(rest.substr(0, end));
+    rest = withoutJsonSpace(rest.substr(end));
+    if (line.starts_with("\ufeff")) line.remove_prefix(3);  // of files that were joined
+    if (!line.empty()) visit(line);
+  }
+}
+
 bool JsonBody::read(std::string_view part, const std::function<void(JsonInput&)>& visit) {
   if (part.empty()) throw Refused{{"invalid_json", "the body is empty, but must be JSON"}};
   // A parser keeps the memory of its largest document.

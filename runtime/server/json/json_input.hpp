@@ -61,6 +61,9 @@ class JsonBody {
 
   /// Without a byte order mark or surrounding space.
   [[nodiscard]] std::string_view content() const { return content_; }
+  [[nodiscard]] bool looksLikeLines() const;
+  /// Visits those that are not blank.
+  void forEachLine(const std::function<void(std::string_view)>& visit) const;
   /// Reads a part of `content` that holds one object or array; false, with no visit, if it holds another value.
   /// The problems are `invalid_json`, with the line and column in the whole body, and `too_deep`.
   bool read(std::string_view part, const std::function<void(JsonInput&)>& visit);

@@ -99,8 +99,7 @@ class Statement {
     return rows.next() ? std::optional{rows.get<T>(0)} : std::nullopt;
   }
 
- private:
-  void bindInteger(int position, std::int64_t value);
+  /// For arguments whose number is not fixed, before a `query` with none.
   void bind(int position, std::string_view text);
   void bind(int position, Bytes blob);
   /// `never` is NULL.
@@ -110,6 +109,9 @@ class Statement {
   void bind(int position, T value) {
     bindInteger(position, static_cast<std::int64_t>(value));
   }
+
+ private:
+  void bindInteger(int position, std::int64_t value);
 
   std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> handle_;
 };

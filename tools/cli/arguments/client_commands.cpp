@@ -6,7 +6,6 @@
 #include "tools/cli/support/terminal.hpp"
 
 namespace skald::cli {
-namespace {
 
 void addClientOptions(CLI::App& app, ClientOptions& options) {
   app.add_option("--server", options.server, "The server; also from SKALD_SERVER")
@@ -39,15 +38,11 @@ std::vector<CLI::Option*> addPaging(CLI::App& app, Paging& paging) {
           app.add_flag("--all", paging.all, "Show every page")->excludes(limit)};
 }
 
+namespace {
+
 CLI::Validator aDuration() {
   return accepting([](const std::string& text) { return parseDuration(text) > Duration::zero(); },
                    "a duration such as 90s");
-}
-
-// An empty filter, such as an unset shell variable gives, would select everything.
-CLI::Option* addText(CLI::App& app, const std::string& flag, auto& value, const std::string& name,
-                     const std::string& help) {
-  return app.add_option(flag, value, help)->check(notEmpty())->type_name(name);
 }
 
 void addInstanceFilters(CLI::App& app, InstanceSelection& selection, CLI::Option* saga,
@@ -94,7 +89,7 @@ Exit sendOneOrMany(const SendOptions& options) {
 }
 
 void addDeploy(Menu& menu) {
-  auto [app, options] = menu.add("deploy", "Add sagas or new versions to a running server", deploy);
+  auto [app, options] = menu.add("deploy", "Add sagas, new versions or choreographies to a running server", deploy);
   addPaths(app, options.paths, "Source files, folders or bytecode files");
   addClientOptions(app, options);
   app.footer(examples({"skald deploy order_v2.saga"}));
@@ -277,6 +272,7 @@ void addClientCommands(Menu& menu) {
   addDeadLetters(menu);
   addRepairs(menu);
   addUpkeep(menu);
+  addChoreographyCommands(menu);
 }
 
 }  // namespace skald::cli

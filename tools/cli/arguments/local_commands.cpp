@@ -65,6 +65,7 @@ void addTable(Menu& menu) {
   auto [app, options] = menu.add("table", "Print the state-by-message table, or check a saved one", table);
   addPaths(app, options.path, "A source file or folder");
   app.add_option("--saga", options.saga, "Only this saga")->type_name("NAME");
+  addText(app, "--choreography", options.choreography, "NAME", "Only this choreography")->excludes("--saga");
   auto* format = addChoice(app, "--format", options.format, "How to print it", {"md", "csv", "json"});
   app.add_option("--check", options.check, "Name each cell in which a saved table differs")
       ->check(notEmpty())
@@ -77,6 +78,7 @@ void addGraph(Menu& menu) {
   auto [app, options] = menu.add("graph", "Print a state diagram", graph);
   addPaths(app, options.path, "A source file or folder");
   app.add_option("--saga", options.saga, "Only this saga")->type_name("NAME");
+  addText(app, "--choreography", options.choreography, "NAME", "Only this choreography")->excludes("--saga");
   addChoice(app, "--format", options.format, "The diagram language", {"mermaid", "dot", "bpmn"});
   app.footer(examples({"skald graph order.saga --format dot | dot -Tsvg > order.svg",
                        "skald graph order.saga --format bpmn > order.bpmn"}));

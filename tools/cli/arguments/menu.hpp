@@ -55,6 +55,11 @@ void addLocalCommands(Menu& menu);
 void addAuthoringCommands(Menu& menu);
 /// Those that talk to a server.
 void addClientCommands(Menu& menu);
+void addChoreographyCommands(Menu& menu);
+
+void addClientOptions(CLI::App& app, ClientOptions& options);
+std::vector<CLI::Option*> addPaging(CLI::App& app, Paging& paging);
+CLI::Validator countFromOne();
 
 /// Prints what may stand in place of the last of `words`, for the scripts in completion/. The first line is `words`,
 /// `files` or `folders`; each further line is a word, a tab and its help.
@@ -66,6 +71,12 @@ CLI::Validator notEmpty();
 CLI::Option* addChoice(CLI::App& app, const std::string& flag, std::string& value, const std::string& help,
                        const std::vector<std::string>& choices);
 void addRequired(CLI::App& app, const std::string& name, std::string& value, const std::string& help);
+
+// An empty filter, such as an unset shell variable gives, would select everything.
+CLI::Option* addText(CLI::App& app, const std::string& flag, auto& value, const std::string& name,
+                     const std::string& help) {
+  return app.add_option(flag, value, help)->check(notEmpty())->type_name(name);
+}
 
 void addPaths(CLI::App& app, auto& paths, const std::string& help) {
   app.add_option("PATH", paths, help)->required()->type_name("");

@@ -15,8 +15,10 @@ Exit check(const CheckOptions& options) {
   printDiagnostics(compilation);
   if (compilation.diagnostics.empty()) {
     const auto files = std::ranges::count(compilation.model.files, true, &compiler::model::File::requested);
-    fmt::print("{} {} and {} checked\n", paint("ok:", Tone::Good), counted(static_cast<std::size_t>(files), "file"),
-               counted(compilation.model.sagas.size(), "saga"));
+    const std::size_t sagas = compilation.model.sagas.size();
+    const std::size_t choreographies = compilation.model.choreographies.size();
+    fmt::print("{} {}{} {} checked\n", paint("ok:", Tone::Good), counted(static_cast<std::size_t>(files), "file"),
+               sagas > 0 && choreographies > 0 ? "," : " and", countWorkflows(sagas, choreographies));
   } else {
     fmt::print(stderr, "Found {}. `skald explain {}` says more.\n", countDiagnostics(compilation.diagnostics),
                compiler::infoOf(compilation.diagnostics.front().code).id);

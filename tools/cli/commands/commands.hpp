@@ -57,6 +57,7 @@ Exit compile(const CompileOptions& options);
 
 struct TableOptions {
   std::string path;
+  std::string choreography;
   std::string saga;
   std::string format = "md";
   std::optional<std::string> check;
@@ -65,6 +66,7 @@ Exit table(const TableOptions& options);
 
 struct GraphOptions {
   std::string path;
+  std::string choreography;
   std::string saga;
   std::string format = "mermaid";
 };

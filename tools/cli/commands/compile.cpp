@@ -4,11 +4,10 @@
 
 #include "compiler/cpp/generate.hpp"
 #include "compiler/cpp/spelling.hpp"
-#include "compiler/lower/lower.hpp"
 #include "compiler/schema/json_schema.hpp"
-#include "runtime/core/program_file.hpp"
 #include "tools/cli/commands/commands.hpp"
 #include "tools/cli/support/files.hpp"
+#include "tools/cli/support/programs.hpp"
 #include "tools/cli/support/sources.hpp"
 #include "tools/cli/support/terminal.hpp"
 
@@ -22,9 +21,8 @@ struct CompiledFile {
 };
 
 CompiledFile compileToBytecode(const compiler::Compilation& compilation, const std::string& output) {
-  const std::vector<Program> programs = compiler::lower(compilation).value();
-  if (programs.empty()) throw Refused{{"unknown_saga", "the source declares no saga"}};
-  return {output, encodePrograms(programs), counted(programs.size(), "saga")};
+  const Deployable all = deployableOf(compilation);
+  return {output, encodeBytecode(all), countWorkflows(all.programs.size(), all.choreographies.size())};
 }
 
 std::vector<CompiledFile> compileToCpp(const compiler::Compilation& compilation, const CompileOptions& options) {

@@ -37,7 +37,9 @@ struct Difference {
 
 std::map<std::string, Program> highestVersions(const std::string& path) {
   std::map<std::string, Program> highest;
-  for (Program& program : loadPrograms({path})) {
+  Deployable loaded = loadDeployable({path});
+  if (loaded.programs.empty()) throw Refused{{"unknown_saga", "the source declares no saga"}};
+  for (Program& program : loaded.programs) {
     Program& kept = highest[program.saga];
     if (program.version > kept.version) kept = std::move(program);
   }

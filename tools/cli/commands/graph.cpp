@@ -10,14 +10,14 @@ namespace skald::cli {
 Exit graph(const GraphOptions& options) {
   using compiler::graph::Format;
   const compiler::Compilation compilation = compileOrRefuse({options.path});
+  const auto [sagas, choreographies] = selectWorkflows(compilation, options.saga, options.choreography);
   if (options.format == "bpmn") {
-    const auto sagas = selectSagas(compilation, options.saga);
-    fmt::print("{}", compiler::bpmn::renderBpmn(compilation.model, compilation.sources, sagas, {}).value());
+    fmt::print("{}", compiler::bpmn::renderBpmn(compilation.model, compilation.sources, sagas, choreographies).value());
     return Exit::Success;
   }
-  fmt::print(
-      "{}", compiler::graph::renderGraph(compilation.model, compilation.sources, selectSagas(compilation, options.saga),
-                                         options.format == "dot" ? Format::Dot : Format::Mermaid));
+  fmt::print("{}",
+             compiler::graph::renderGraph(compilation.model, compilation.sources, sagas,
+                                          options.format == "dot" ? Format::Dot : Format::Mermaid, choreographies));
   return Exit::Success;
 }
 

@@ -14,7 +14,9 @@ Exit run(const RunOptions& options) {
     serveForDevelopment(options.paths, std::move(serving));
     return Exit::Success;
   }
-  serving.programs = sharePrograms(loadPrograms(options.paths));
+  Deployable loaded = loadDeployable(options.paths);
+  serving.programs = sharePrograms(std::move(loaded.programs));
+  serving.choreographies = std::move(loaded.choreographies);
   onLargePages([&] { server::serve(std::move(serving)).value(); });
   return Exit::Success;
 }

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include "compiler/choreography/declare.hpp"
+#include "compiler/choreography/documents.hpp"
 #include "compiler/table/check_table.hpp"
 #include "compiler/table/render_table.hpp"
 #include "tools/cli/commands/commands.hpp"
@@ -21,8 +23,12 @@ compiler::table::Format tableFormat(const std::string& name) {
 Exit table(const TableOptions& options) {
   const compiler::Compilation compilation = compileOrRefuse({options.path});
   std::vector<compiler::table::TransitionTable> tables;
-  for (const auto saga : selectSagas(compilation, options.saga)) {
+  const Workflows selected = selectWorkflows(compilation, options.saga, options.choreography);
+  for (const auto saga : selected.sagas) {
     tables.push_back(compiler::table::buildTable(compilation.model, compilation.sources, saga));
+  }
+  for (const auto* one : selected.choreographies) {
+    tables.push_back(compiler::tabulate(compiler::declare(compilation.model, *one)));
   }
   if (!options.check) {
     fmt::print("{}", compiler::table::renderTables(tables, tableFormat(options.format)));

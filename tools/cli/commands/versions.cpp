@@ -97,11 +97,22 @@ void printMigration(const Json& report) {
 }  // namespace
 
 Exit deploy(const DeployOptions& options) {
-  const client::Request request{.method = "POST",
-                                .target = "/v1/definitions",
-                                .body = encodePrograms(loadPrograms(options.paths)),
-                                .headers = {{"Content-Type", "application/octet-stream"}}};
-  const Json answer = Api{options}.ask(request).body;
+  const Deployable loaded = loadDeployable(options.paths);
+  Api api{options};
+  const auto post = [&](const char* target, std::string body) {
+    return api
+        .ask({.method = "POST",
+              .target = target,
+              .body = std::move(body),
+              .headers = {{"Content-Type", "application/octet-stream"}}})
+        .body;
+  };
+  Json answer = loaded.programs.empty() ? Json::parse(R"({"items":[],"next":null})").value()
+                                        : post("/v1/definitions", encodePrograms(loaded.programs));
+  if (!loaded.choreographies.empty()) {
+    const Json hosted = post("/v1/choreographies", encodeBytecode({{}, loaded.choreographies}));
+    answer.children.emplace_back(hosted["items"]).name = "choreographies";
+  }
   if (options.json) {
     printDocument(answer.dump());
     return Exit::Success;
@@ -110,6 +121,13 @@ Exit deploy(const DeployOptions& options) {
     printDocument(fmt::format("{} version {} {}{}.", item["saga"].text, item["version"].text,
                               item["added"].text == "true" ? "is deployed" : "was already deployed",
                               item["current"].text == "true" ? ", and new instances take it" : ""));
+  }
+  for (const Json& item : answer["choreographies"].children) {
+    const std::string& change = item["change"].text;
+    printDocument(fmt::format("Choreography {} {}.", item["choreography"].text,
+                              change == "added"      ? "is deployed"
+                              : change == "replaced" ? "is replaced, and its runs are judged again"
+                                                     : "was already deployed"));
   }
   return Exit::Success;
 }

@@ -9,6 +9,7 @@
 #include "runtime/core/program_file.hpp"
 #include "runtime/engine/definitions.hpp"
 #include "runtime/engine/engine.hpp"
+#include "runtime/server/choreographies/observatory.hpp"
 #include "tools/cli/support/programs.hpp"
 #include "tools/cli/support/terminal.hpp"
 
@@ -81,9 +82,10 @@ class Reloader {
   explicit Reloader(const std::vector<std::string>& paths) : paths_{paths}, programs_{load()} {}
 
   [[nodiscard]] const std::vector<ProgramPointer>& programs() const { return programs_; }
+  [[nodiscard]] const choreography::Declarations& choreographies() const { return choreographies_; }
 
   /// False if the server must start again on empty data, since its instances were made by code that has changed.
-  bool reloadIfSaved(Engine& engine) {
+  bool reloadIfSaved(Engine& engine, server::Observatory& observatory) {
     if (!reader_.hasChanged()) return true;
     try {
       std::vector<ProgramPointer> saved = load();
@@ -91,6 +93,7 @@ class Reloader {
       planDeployment({}, saved, {}, Instant{}).value();
       programs_ = std::move(saved);
       if (!keepsInstances) return false;
+      observatory.replaceAll(choreographies_);
       engine.deploy(programs_, [](const Result<>& deployed) {
         deployed ? announce("Reloaded. The instances are kept.") : keepLastGood(deployed.problem());
       });
@@ -104,7 +107,9 @@ class Reloader {
   std::vector<ProgramPointer> load() {
     reader_.forget();
     for (const std::string& path : paths_) reader_.watch(path);
-    return sharePrograms(loadPrograms(paths_, reader_));
+    Deployable loaded = loadDeployable(paths_, reader_);
+    choreographies_ = std::move(loaded.choreographies);
+    return sharePrograms(std::move(loaded.programs));
   }
 
   /// Versions below the saved ones stay, to migrate from. True if nothing that is hosted has changed or gone.
@@ -129,6 +134,7 @@ class Reloader {
 
   const std::vector<std::string>& paths_;
   WatchingReader reader_;
+  choreography::Declarations choreographies_;
   std::vector<ProgramPointer> programs_;
 };
 
@@ -143,9 +149,10 @@ void serveForDevelopment(const std::vector<std::string>& paths, server::ServeOpt
     again = false;
     options.data = folder.path();
     options.programs = reloader.programs();
-    options.keepServing = [&](Engine& engine, const std::string& address) {
+    options.choreographies = reloader.choreographies();
+    options.keepServing = [&](Engine& engine, server::Observatory& observatory, const std::string& address) {
       options.listen = address;
-      again = !reloader.reloadIfSaved(engine);
+      again = !reloader.reloadIfSaved(engine, observatory);
       return !again;
     };
     server::serve(options).value();

@@ -27,4 +27,19 @@ void printDiagnostics(const compiler::Compilation& compilation);
 /// Throws `Refused` if writing to `path` would replace source.
 void protectSources(const compiler::Compilation& compilation, const std::string& path);
 
+using Choreographies = std::vector<const compiler::model::Choreography*>;
+/// The one that is named, else those of the files that were asked for, which may be none.
+[[nodiscard]] Choreographies selectChoreographies(const compiler::Compilation& compilation, const std::string& name);
+
+/// `2 sagas`, `1 choreography`, or `2 sagas and 1 choreography`.
+[[nodiscard]] std::string countWorkflows(std::size_t sagas, std::size_t choreographies);
+
+struct Workflows {
+  std::vector<compiler::model::SagaId> sagas;
+  Choreographies choreographies;
+};
+/// What is named, else all of both kinds. It is never empty.
+[[nodiscard]] Workflows selectWorkflows(const compiler::Compilation& compilation, const std::string& saga,
+                                        const std::string& choreography);
+
 }  // namespace skald::cli

@@ -45,7 +45,7 @@ Config readConfig(const Section& root) {
   }
   for (const Section& section : root.sections("subscribers")) config.subscribers.push_back(readSubscriber(section));
   if (const auto section = root.section("retention")) config.retention = readRetention(*section);
-  if (const auto section = root.section("choreographies")) config.choreographies = readChoreographies(*section);
+  if (const auto section = root.section("choreographies")) config.choreographies = readChoreographies(*section, config);
   readAccess(root, config);
   readTelemetry(root, config);
   return config;

@@ -12,6 +12,7 @@
 #include "runtime/host/engine_host.hpp"
 #include "runtime/host/housekeeper.hpp"
 #include "runtime/server/api/api.hpp"
+#include "runtime/server/choreographies/bus_watch.hpp"
 #include "runtime/server/choreographies/observatory.hpp"
 #include "runtime/server/http/http_server.hpp"
 #include "runtime/server/rabbitmq/rabbitmq.hpp"
@@ -79,6 +80,7 @@ class ServerProcess {
       if (outcome) outcome = observatory_.start(choreographies);
       if (outcome) outcome = webhooks_.start(config_);
       if (outcome) outcome = rabbitMq_.start(config_);
+      if (outcome) outcome = busWatch_.start();
       if (!outcome) return context_.stop();
       warnOfUnknownServices(config_, *host_->engine().catalog(), host_->monitor().log());
       http_->start(api_);
@@ -133,6 +135,7 @@ class ServerProcess {
   std::unique_ptr<EngineHost> host_;
   Housekeeper housekeeper_;
   Observatory observatory_;
+  BusWatch busWatch_{context_, host_->monitor().log(), config_, observatory_};
   decltype(ServeOptions::keepServing) keepServing_;
   Api api_;
   std::optional<SpanExporter> spans_;

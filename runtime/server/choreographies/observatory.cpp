@@ -47,7 +47,8 @@ Observatory::~Observatory() {
 choreography::Ledger& Observatory::ledgerFor(Access access) {
   std::unique_ptr<choreography::Ledger>& ledger = access == Access::Write ? writing_ : reading_;
   if (ledger) return *ledger;
-  auto opened = std::make_unique<choreography::Ledger>(linkToSqlite(data_, access), config_.choreographies.limits);
+  auto link = config_.store ? linkToPostgres(*config_.store) : linkToSqlite(data_, access);
+  auto opened = std::make_unique<choreography::Ledger>(std::move(link), config_.choreographies.limits);
   if (access == Access::Write) opened->create();
   return *(ledger = std::move(opened));
 }

@@ -113,10 +113,8 @@ const std::string& Connection::prepared(std::string_view sql) {
   return statements_.emplace(std::move(text), std::move(name)).first->second;
 }
 
-Rows Connection::runBound(std::string_view sql) {
+int Connection::sendBound(const std::string& name) {
   constexpr int binary = 1;
-  open();
-  const std::string& name = prepared(sql);
   std::vector<const char*> values;
   std::vector<int> lengths;
   for (const Parameter& parameter : parameters_) {
@@ -124,8 +122,36 @@ Rows Connection::runBound(std::string_view sql) {
     lengths.push_back(static_cast<int>(parameter.length.value_or(0)));
   }
   const std::vector formats(values.size(), binary);
-  return finish(PQsendQueryPrepared(handle_.get(), name.c_str(), static_cast<int>(values.size()), values.data(),
-                                    lengths.data(), formats.data(), binary));
+  return PQsendQueryPrepared(handle_.get(), name.c_str(), static_cast<int>(values.size()), values.data(),
+                             lengths.data(), formats.data(), binary);
+}
+
+Rows Connection::runBound(std::string_view sql) {
+  open();
+  return finish(sendBound(prepared(sql)));
+}
+
+std::vector<Rows> Connection::runEach(std::string_view sql, std::size_t count,
+                                      const std::function<void(std::size_t)>& bindRun) try {
+  std::vector<Rows> results;
+  if (count == 0) return results;
+  open();
+  for (std::size_t index = 0; index < count; ++index) {
+    parameters_.clear();
+    buffer_.clear();
+    bindRun(index);
+    const std::string& name = prepared(sql);
+    if (PQenterPipelineMode(handle_.get()) == 0 || sendBound(name) == 0)
+      lose(firstLineOf(PQerrorMessage(handle_.get())));
+  }
+  const int sent = PQpipelineSync(handle_.get());
+  while (results.size() < count) results.push_back(finish(sent));
+  finish(sent);  // the pipeline's end
+  PQexitPipelineMode(handle_.get());
+  return results;
+} catch (const Failure&) {
+  close();
+  throw;
 }
 
 void Connection::awaitSocket(short events, SteadyClock::time_point deadline) {

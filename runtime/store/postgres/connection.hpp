@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -83,6 +84,19 @@ class Connection {
     (bind(arguments), ...);
     return runBound(sql);
   }
+  /// One statement `count` times, in one trip. `bindRun(index)` calls `bind` for each argument. A failure closes the
+  /// connection.
+  std::vector<Rows> runEach(std::string_view sql, std::size_t count, const std::function<void(std::size_t)>& bindRun);
+  template <class T>
+  void bind(const T& argument) {
+    if constexpr (Nullable<T>) {
+      argument ? bind(*argument) : parameters_.push_back({typeOf<T>()});
+    } else {
+      const std::size_t offset = buffer_.size();
+      Encoder{buffer_}.value(argument);
+      parameters_.push_back({typeOf<T>(), offset, buffer_.size() - offset});
+    }
+  }
   /// Statements with no arguments, in one transaction unless they say otherwise.
   void execute(const std::string& script);
 
@@ -112,19 +126,9 @@ class Connection {
     std::optional<std::size_t> length;
   };
 
-  template <class T>
-  void bind(const T& argument) {
-    if constexpr (Nullable<T>) {
-      argument ? bind(*argument) : parameters_.push_back({typeOf<T>()});
-    } else {
-      const std::size_t offset = buffer_.size();
-      Encoder{buffer_}.value(argument);
-      parameters_.push_back({typeOf<T>(), offset, buffer_.size() - offset});
-    }
-  }
-
   void open();
   const std::string& prepared(std::string_view sql);
+  int sendBound(const std::string& name);
   Rows runBound(std::string_view sql);
   Rows finish(int sent);
   void awaitSocket(short events, std::chrono::steady_clock::time_point deadline);

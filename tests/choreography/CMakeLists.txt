@@ -1,0 +1,10 @@
+skald_test(skald_compiler skald_server)
+skald_script_test(choreography_observing observing_test.py)
+skald_script_test(choreography_postgres postgres_test.py)
+skald_script_test(choreography_source source_test.py)
+
+if(SKALD_RABBITMQ)
+  find_program(SKALD_SYSTEM_PYTHON python3 HINTS /usr/bin REQUIRED)
+  set(SKALD_SCRIPT_PYTHON ${SKALD_SYSTEM_PYTHON})
+  skald_script_test(choreography_rabbitmq rabbitmq_test.py)
+endif()

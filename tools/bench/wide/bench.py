@@ -38,6 +38,11 @@ def postgres(session: Session) -> None:
     relay(sys.executable, HERE.parent / "postgres.py", session.skald)
 
 
+def choreographies(session: Session) -> None:
+    """Observations, and lists of runs"""
+    relay(sys.executable, HERE.parent / "choreographies.py", session.skald)
+
+
 def editor(session: Session) -> None:
     """The language server on a file of 2,000 lines"""
     relay(sys.executable, HERE.parent / "language_server.py", session.skald)
@@ -69,6 +74,7 @@ ITEMS: dict[str, Callable[[Session], None]] = {
         dashboard.dashboard,
         rabbitmq,
         postgres,
+        choreographies,
         editor,
         embedded,
     ]

@@ -88,7 +88,6 @@ class StepTracer {
       step.consumer = effect.trail.senderConsumer;
     }
     const bool declared = mayEmit(step, effect);
-    effect.trail.attempts.clear();
     step.emitted.push_back({std::move(effect), declared});
   }
 

@@ -114,7 +114,7 @@ class Observing(ServerTest):
         changed = self.folder / "returns.saga"
         changed.write_text(RETURNS.read_text().replace("analytics on RefundIssued", "analytics on ParcelReceived, RefundIssued"))
         self.assertIn("is replaced", command("deploy", changed))
-        eventually(lambda: stories(server)["r-undeclared"] == ("completed", []))
+        eventually(lambda: stories(server)["r-undeclared"] == ("completed", ["undeclared_message"]))
         self.assertIn("billing failed to handle ParcelReceived: the card has expired", command("runs", "show", "Returns", "r-failed"))
         self.assertEqual([run["key"] for run in json.loads(command("runs", "list", "--status", "failed", "--json"))["items"]], ["r-failed"])
         command("choreographies", "remove", "Returns")

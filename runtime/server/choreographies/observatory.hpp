@@ -12,7 +12,7 @@
 
 #include "runtime/choreography/ledger.hpp"
 #include "runtime/config/config.hpp"
-#include "runtime/store/sqlite/job_thread.hpp"
+#include "runtime/store/common/job_thread.hpp"
 
 namespace boost::asio {
 class io_context;
@@ -89,7 +89,7 @@ class Observatory {
   choreography::DeclarationsPointer declarations_ = std::make_shared<const choreography::Declarations>();
 
   std::thread writer_;
-  sqlite::JobThread reader_;
+  JobThread reader_;
 };
 
 }  // namespace skald::server

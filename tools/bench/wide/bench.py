@@ -72,10 +72,10 @@ ITEMS: dict[str, Callable[[Session], None]] = {
         traffic.flood,
         large_programs.programs,
         dashboard.dashboard,
+        editor,
         rabbitmq,
         postgres,
         choreographies,
-        editor,
         embedded,
     ]
 }

@@ -14,8 +14,9 @@ def chain(states: int, name: str = "", everywhere: int = 0) -> str:
     """A saga whose states each make a call with an undo. It has `everywhere` handlers that cover all of them."""
     lines = [f"event Began{name} {{ id: string }}", f"service steps{name} {{"]
     for step in range(states):
-        lines += [f"  command Do{name}x{step} {{ id: string }} returns Did{name}x{step} {{}} rejects Not{name}x{step} {{}}"]
-        lines += [f"  command Undo{name}x{step} {{ id: string }}"]
+        tag = f"{name}x{step}"
+        lines += [f"  command Do{tag} {{ id: string }} returns Did{tag} {{}} rejects Not{tag} {{}}"]
+        lines += [f"  command Undo{tag} {{ id: string }}"]
     lines += ["}", *(f"event Aside{name}x{other} {{ id: string }}" for other in range(everywhere))]
     lines += [f"saga Chain{name} {{", "  key id: string", "  data { seen: int = 0 }"]
     lines += [f"  start on Began{name} {{ goto S0 }}"]
@@ -75,7 +76,7 @@ def programs(session: Session) -> None:
         ("compile: one saga of {} states", 5000, "compile --target bytecode -o large.out", chain),
         ("test: {} tests of 10 steps", 2000, "test", many_tests),
         ("test: one of {} steps", 2000, "test", long_test),
-        ("verify: {} sagas of 10 states", 10, "verify", many_sagas),
-        ("verify: one saga of {} states", 30, "verify", chain),
+        ("verify: {} sagas of 10 states", 100, "verify", many_sagas),
+        ("verify: one saga of {} states", 100, "verify", chain),
     ]:
         session.growth(what, largest, partial(run_on, session, command, write))

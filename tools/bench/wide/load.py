@@ -1,4 +1,4 @@
-"""The real server, and clients that cost a few microseconds a message: they format and search bytes, and parse no JSON."""
+"""The real server, and cheap clients: under load they only format and search bytes, and parse no JSON."""
 
 import contextlib
 import http.client

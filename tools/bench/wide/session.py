@@ -45,7 +45,9 @@ class Session:
     def time_row(self, what: str, seconds: float, most: float | None = None) -> None:
         self.row(what, duration(seconds), f"under {duration(most)}" if most else "", not most or seconds < most)
 
-    def growth(self, what: str, largest: int, measure: Callable[[int], Cost], steps: int = 2, bound: bool = False) -> None:
+    def growth(
+        self, what: str, largest: int, measure: Callable[[int], Cost], steps: int = 2, bound: bool = False
+    ) -> None:
         """Measures sizes that are ten times apart. With `bound`, the time must grow by `MOST_GROWTH` at most."""
         before: Cost | None = None
         for size in sorted({self.size(largest // 10**step) for step in range(steps)}):

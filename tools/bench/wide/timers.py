@@ -49,4 +49,5 @@ def lateness(session: Session) -> None:
             server.client.send([alarm(scattered(number), due)], wait=True)
             delays.append(time.time() - due)
     usual, late = percentile(delays, 0.5), percentile(delays, 0.95)
-    session.row("an idle timer's lateness", f"median {duration(usual)}, p95 {duration(late)}", "under 5 ms", late < 0.005)
+    result = f"median {duration(usual)}, p95 {duration(late)}"
+    session.row("an idle timer's lateness", result, "under 5 ms", late < 0.005)

@@ -69,6 +69,7 @@ def children(session: Session) -> None:
 
 def callers(session: Session) -> None:
     """Callers that each wait on a connection of their own, until all are answered at once"""
+    head = "POST /v1/messages?wait=final&timeout=5m HTTP/1.1\r\nHost: localhost\r\n"
     most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
     for count in map(session.size, (500, 5000)):
@@ -76,9 +77,8 @@ def callers(session: Session) -> None:
             connections = []
             for number in range(count):
                 body = event("Locked", str(number))
-                head = f"POST /v1/messages?wait=final&timeout=5m HTTP/1.1\r\nHost: localhost\r\nContent-Length: {len(body)}"
                 connections.append(stack.enter_context(socket.create_connection(("127.0.0.1", server.port), 60)))
-                connections[-1].sendall(f"{head}\r\n\r\n{body}".encode())
+                connections[-1].sendall(f"{head}Content-Length: {len(body)}\r\n\r\n{body}".encode())
             while server.client.get("/v1/versions?saga=Door")["items"][0]["unfinished"] < count:
                 time.sleep(0.01)
             with server.probing(lambda key: event("Noted", key)) as waits:

@@ -39,6 +39,8 @@ MISHAPS: dict[tuple[str, str], Json] = {
     ("no-rooms", "CancelFlight"): failure("the fare cannot be cancelled online"),
 }
 
+refused_refunds: set[str] = set()  # each fails only once, so that a retry from the dashboard helps
+
 
 def call(server: str, target: str, body: object = None) -> Any:
     """The answer, also if it is a rejection."""
@@ -57,8 +59,8 @@ def result_of(command: Json) -> Json:
     for (word, spoiled), result in MISHAPS.items():
         if word in key and type == spoiled:
             return result
-    # Only the first attempt fails, so that a retry from the dashboard helps.
-    if "stuck" in key and type == "RefundPayment" and command["attempt"] == 1:
+    if "stuck" in key and type == "RefundPayment" and key not in refused_refunds:
+        refused_refunds.add(key)
         return failure("the payment provider has locked the account")
     if type not in SUCCESSES:
         return {}

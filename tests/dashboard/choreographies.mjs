@@ -33,7 +33,7 @@ scenario("a choreography's run fills in", async ({ page, server, open, follow, s
   await follow("<u>r-1</u>");
   await sees("Choreography · reconstructed");
   await hasStatus("Running");
-  await sees("not seen yet", node("ReturnRequested", ".ghost"));
+  await sees("not seen yet", node("on ReturnRequested", ".ghost"));
 
   await observe(
     handling("billing", "m-2", "ParcelReceived", 100, {
@@ -43,7 +43,7 @@ scenario("a choreography's run fills in", async ({ page, server, open, follow, s
     }),
     handling("warehouse", "m-1", "ReturnRequested", 12, emitting("m-2", "ParcelReceived", 52)),
   );
-  await sees("handled in 40 ms", node("ReturnRequested", ".good"));
+  await sees("handled in 40 ms", node("on ReturnRequested", ".good"));
   await sees("12 ms", region("Steps"));
   await sees("Attempt 1: Timeout: no answer", region("Steps"));
 

@@ -15,7 +15,7 @@ scenario("a stuck undo is retried", async ({ server, open, follow, sees, press, 
   await press("Retry");
   await confirm("Retry", "unlocked by support");
   await sees("Nothing is stuck");
-  assert.equal((await server.answer("inventory", "ReleaseStock")).id, undo.id);
+  assert.equal((await server.answer("inventory", "ReleaseStock")).undoes, undo.undoes);
   await follow("Runs");
   await follow("o-1");
   await hasStatus("Failed");

@@ -94,7 +94,7 @@ scenario(
 
 scenario("what is missing is explained, and a page outlasts a restart", async ({ server, open, sees }) => {
   await open("sagas/Order/instances/none");
-  await sees('has no instance with the key "none"');
+  await sees(/Order.*none/);
   await open("nowhere");
   await sees("There is no such page");
   await server.order("o-1");

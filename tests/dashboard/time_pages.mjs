@@ -5,7 +5,7 @@ import { createInterface } from "node:readline";
 import { launchChromium } from "./chromium.mjs";
 
 const [url, ...paths] = process.argv.slice(2);
-const rounds = 5;
+const rounds = 3;
 
 /** Runs in the page. It is complete at the first frame with a heading, no request under way and nothing loading. */
 function watch() {

@@ -42,7 +42,7 @@ function lookOf(step: Step): Pick<Activity, "title" | "lines" | "look" | "pills"
   if (!step.declared) pills.push({ text: "undeclared", tone: "warn", meaning: "No reaction declares this" });
   if (step.overdue) pills.push({ text: "overdue", tone: "bad", meaning: "Its time is up" });
   return {
-    title: step.message.type ?? "unknown message",
+    title: `on ${step.message.type ?? "an unknown message"}`,
     lines: [step.consumer ?? "", summary].filter(Boolean),
     look: classes("toned", toneOf(step.status), step.evidence !== "observed" && "ghost"),
     pills,
@@ -140,7 +140,7 @@ export function Swimlanes({ run }: { run: Run }) {
           source && (
             <path
               key={key}
-              class={classes("edge", look.includes("ghost") && "is-timeout")}
+              class={classes("edge", `${look} ${after.look}`.includes("ghost") && "is-timeout")}
               d={elbow(source, box)}
               marker-end="url(#arrow)"
             />

@@ -21,7 +21,7 @@ function Details({ run }: { run: Run }) {
     "Observed outcome": run.outcome ?? "None yet",
     Started: <Time at={run.startedAt} />,
     "Latest evidence": <Time at={run.updatedAt} />,
-    Spans: duration(run.durationMs),
+    Duration: duration(run.durationMs),
     Due: run.dueAt && <Time at={run.dueAt} />,
     Trace: run.traceId && (
       <a class="mono" href={runsLink({ q: run.traceId })}>

@@ -52,7 +52,7 @@ export function Steps({ steps }: { steps: Step[] }) {
     { name: "Application", cell: (step) => <Handler step={step} /> },
     { name: "Message", cell: (step) => step.message.type },
     { name: "Status", cell: (step) => <StatusBadge status={step.status} reconstructed /> },
-    { name: "Emitted", cell: (step) => <Effects step={step} />, look: "text" },
+    { name: "Emitted, and failures", cell: (step) => <Effects step={step} />, look: "text" },
     { name: "Hand-off", cell: (step) => timed(step.handoffMs), look: "number" },
     { name: "Handler", cell: (step) => timed(step.handlerMs), look: "number" },
     { name: "Retries", cell: (step) => step.retries || <Nothing />, look: "number" },

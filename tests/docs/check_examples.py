@@ -45,6 +45,18 @@ def fault_in(skald, source, expected_codes):
     return tested.stdout + tested.stderr if tested.returncode != 0 and not codes else None
 
 
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def broken_links(page, text):
+    for path, anchor in re.findall(r"\]\(([\w./-]*)(#[\w-]+)?\)", text):
+        target = page.parent / path if path else page
+        if not target.exists() or (anchor and anchor[1:] not in anchors(target)):
+            yield path + anchor
+
+
 def main(skald):
     faults, count = [], 0
     for page in PAGES:
@@ -53,9 +65,7 @@ def main(skald):
             count += 1
             if fault := fault_in(skald, source, codes):
                 faults.append(f"{page}:{line}: {fault}")
-        for target in re.findall(r"\]\(([\w./-]+)(?:#[\w-]*)?\)", text):
-            if not (page.parent / target).exists():
-                faults.append(f"{page}: the link to {target} is broken")
+        faults += [f"{page}: the link to {link} is broken" for link in broken_links(page, text)]
     print(f"{count} examples on {len(PAGES)} pages")
     if faults or count == 0:
         sys.exit("\n".join(faults) or "no example was found")

@@ -133,6 +133,7 @@ class Judge {
   [[nodiscard]] Instant doneAt(const Reaction& reaction, const std::vector<std::size_t>& steps,
                                const std::map<TypeIndex, Instant>& seen) const {
     std::vector<Instant> times;
+    times.reserve(reaction.outcomes.size());
     for (const TypeIndex outcome : reaction.outcomes)
       times.push_back(seen.contains(outcome) ? seen.at(outcome) : never);
     if (!times.empty()) return reaction.allOutcomes ? std::ranges::max(times) : std::ranges::min(times);

@@ -21,6 +21,7 @@ std::string runsTarget(const RunsOptions& options) {
 /// The items of an array, or one member of each.
 std::string joinedTexts(const Json& items, std::string_view member = {}, std::string_view separator = ", ") {
   std::vector<std::string_view> texts;
+  texts.reserve(items.children.size());
   for (const Json& item : items.children) texts.push_back(member.empty() ? item.text : item[member].text);
   return fmt::to_string(fmt::join(texts, separator));
 }

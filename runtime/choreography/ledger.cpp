@@ -306,9 +306,7 @@ RunPage Ledger::runs(const RunQuery& query) {
       std::ranges::sort(page.runs, std::greater{}, positionOf);
       return;
     }
-    // Knowing how many there are saves reading the whole index for more.
-    const std::size_t matching = filter.countIn(tables_.tallies());
-    page.runs = tables_.runs(tables_.runsAfter(query.after, filter, std::min(matching, query.limit + 1)));
+    page.runs = tables_.runs(tables_.runsAfter(query.after, filter, query.limit + 1));
   });
   page.hasMore = page.runs.size() > query.limit;
   if (page.hasMore) page.runs.resize(query.limit);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 
 namespace skald::choreography {
@@ -11,7 +12,7 @@ using Arguments = SqlLink::Arguments;
 
 constexpr std::int64_t observationFormat = 1;
 
-// {0} is an integer, {1} text and {2} a blob. Each index of runs holds all that a list filters by.
+// {0} is an integer, {1} text and {2} a blob.
 constexpr std::array observationSchema{
     "TABLE observed_state(format {0}, generation {0}, messages {0}, last_serial {0}, unscanned {0})",
     "TABLE observed_declarations(body {2})",
@@ -22,8 +23,8 @@ constexpr std::array observationSchema{
     "INDEX observed_messages_by_trace ON observed_messages(trace) WHERE trace <> ''",
     "TABLE observed_runs(choreography {1}, id {1}, status {0}, findings {0}, started_at {0}, review_at {0}, body {2},"
     " PRIMARY KEY (id, choreography))",
-    "INDEX observed_runs_by_start ON observed_runs(started_at, id, choreography, findings)",
-    "INDEX observed_runs_by_status ON observed_runs(status, started_at, id, choreography, findings)",
+    "INDEX observed_runs_by_start ON observed_runs(started_at, id, choreography)",
+    "INDEX observed_runs_by_group ON observed_runs(status, findings, choreography, started_at, id)",
     "INDEX observed_runs_by_review ON observed_runs(review_at) WHERE review_at < 9223372036854775807",
     "TABLE observed_tallies(choreography {1}, status {0}, findings {0}, total {0},"
     " PRIMARY KEY (choreography, status, findings))",
@@ -62,13 +63,6 @@ std::vector<T> Tables::bodies(const std::string& sql, const std::vector<Argument
   std::vector<T> items;
   link_.each(sql, runs, [&](const SqlRow& row) { Loader{row.bytes(0)}(items.emplace_back()); });
   return items;
-}
-
-std::vector<RunAddress> Tables::addresses(const std::string& sql, Arguments arguments) {
-  std::vector<RunAddress> found;
-  run("SELECT choreography, id FROM observed_runs WHERE " + sql, std::move(arguments),
-      [&](const SqlRow& row) { found.push_back({std::string{row.bytes(0)}, std::string{row.bytes(1)}}); });
-  return found;
 }
 
 void Tables::create() {
@@ -164,18 +158,43 @@ std::vector<RunSummary> Tables::runs(const std::vector<RunAddress>& addresses) {
   return bodies<RunSummary>("SELECT body FROM observed_runs WHERE choreography = $1 AND id = $2", runs);
 }
 
+// A filter takes the newest of each group that it admits, so that it never reads past runs that do not match.
 std::vector<RunAddress> Tables::runsAfter(const RunPosition& after, const RunFilter& filter, std::size_t count) {
-  return addresses(
-      fmt::format("{}(started_at, id, choreography) < ($1, $2, $3) AND ($4 = '' OR choreography = $4)"
-                  " AND (findings & $5) = $5 ORDER BY started_at DESC, id DESC, choreography DESC LIMIT $6",
-                  filter.status ? fmt::format("status = {} AND ", sqlNumber(*filter.status)) : ""),
-      {sqlNumber(after.startedAt), after.id, after.choreography, filter.choreography, sqlNumber(filter.findings),
-       sqlNumber(count)});
+  const bool isFiltered = !filter.choreography.empty() || filter.status || filter.findings != 0;
+  const Arguments page{sqlNumber(after.startedAt), after.id, after.choreography, sqlNumber(count)};
+  std::vector<Arguments> runs(isFiltered ? 0 : 1, page);
+  const Tallies groups = isFiltered ? tallies() : Tallies{};  // the arguments point into it
+  for (const auto& [group, total] : groups) {
+    if (!filter.admits(group)) continue;
+    Arguments& run =
+        runs.emplace_back(Arguments{sqlNumber(group.status), sqlNumber(group.findings), group.choreography});
+    run.insert(run.end(), page.begin(), page.end());
+  }
+  const std::string selection =
+      isFiltered
+          ? "status = $1 AND findings = $2 AND choreography = $3 AND (started_at, id, choreography) < ($4, $5, $6)"
+            " ORDER BY started_at DESC, id DESC LIMIT $7"
+          : "(started_at, id, choreography) < ($1, $2, $3) ORDER BY started_at DESC, id DESC, choreography DESC LIMIT "
+            "$4";
+  std::vector<RunPosition> positions;
+  link_.each("SELECT started_at, id, choreography FROM observed_runs WHERE " + selection, runs, [&](const SqlRow& row) {
+    positions.push_back({Instant{Duration{row.number(0)}}, std::string{row.bytes(1)}, std::string{row.bytes(2)}});
+  });
+  std::ranges::sort(positions, std::greater{});
+  positions.resize(std::min(positions.size(), count));
+  std::vector<RunAddress> found;
+  found.reserve(positions.size());
+  for (const RunPosition& position : positions) found.push_back({position.choreography, position.id});
+  return found;
 }
 
 std::vector<RunAddress> Tables::runsToReview(Instant now, std::size_t count) {
-  return addresses("review_at < 9223372036854775807 AND review_at <= $1 ORDER BY review_at LIMIT $2",
-                   {sqlNumber(now), sqlNumber(count)});
+  std::vector<RunAddress> found;
+  run("SELECT choreography, id FROM observed_runs WHERE review_at < 9223372036854775807 AND review_at <= $1"
+      " ORDER BY review_at LIMIT $2",
+      {sqlNumber(now), sqlNumber(count)},
+      [&](const SqlRow& row) { found.push_back({std::string{row.bytes(0)}, std::string{row.bytes(1)}}); });
+  return found;
 }
 
 void Tables::replaceRuns(const std::vector<RunAddress>& addresses, const std::vector<RunSummary>& runs) {

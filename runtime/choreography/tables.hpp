@@ -86,7 +86,6 @@ class Tables final : public TrailSource {
 
  private:
   void run(const std::string& sql, SqlLink::Arguments arguments = {}, const SqlLink::Visitor& visit = {});
-  [[nodiscard]] std::vector<RunAddress> addresses(const std::string& sql, SqlLink::Arguments arguments);
   template <class T>
   [[nodiscard]] std::vector<T> bodies(const std::string& sql, const std::vector<SqlLink::Arguments>& runs);
 

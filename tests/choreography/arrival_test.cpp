@@ -131,7 +131,29 @@ TEST_CASE("any order and any repeats of observations give the same runs") {
     declaredLate.settle(now);
     REQUIRE(declaredLate.runs() == expected);
   });
+  if (std::getenv("SKALD_SEED") != nullptr) return;
   CHECK((findings | bitOf(FindingKind::Truncated)) == (1U << findingNames.size()) - 1);
+}
+
+TEST_CASE("a filtered list, page by page, is the whole list without the others") {
+  testing::forSeeds(30, [](Random& random) {
+    Books books;
+    books.ledger.deploy(declarations());
+    books.ledger.record(someObservations(random), now);
+    for (const RunFilter& filter : {RunFilter{}, RunFilter{"First"}, RunFilter{"", RunStatus::Overdue},
+                                    RunFilter{"", std::nullopt, bitOf(FindingKind::MissingEvidence)}}) {
+      std::vector<RunSummary> expected = books.ledger.runs({}).runs, paged;
+      std::erase_if(expected, [&](const RunSummary& run) {
+        return !filter.admits({run.choreography, run.status, run.findings});
+      });
+      for (RunQuery query{.filter = filter, .limit = 2};; query.after = positionOf(paged.back())) {
+        const RunPage page = books.ledger.runs(query);
+        paged.insert(paged.end(), page.runs.begin(), page.runs.end());
+        if (!page.hasMore) break;
+      }
+      CHECK(paged == expected);
+    }
+  });
 }
 
 TEST_CASE("the index stays true while old messages are dropped") {

@@ -20,10 +20,22 @@ class CloudEvents(BusTest):
         command = self.receive(self.payments)
         sent = command.json
         self.assertEqual((command.properties.content_type, command.properties.reply_to), (STRUCTURED, self.inbox))
-        self.assertEqual([sent[name] for name in ("type", "source", "subject", "tenant")], [f"{self.space}.Charge", "/sagas/Order", "o-1", "acme"])
-        self.assertEqual((sent["data"]["priority"], sent["data"]["hold"], sent["traceparent"][:35]), ("Low", "5m", TRACE[:35]))
+        self.assertEqual(
+            [sent[name] for name in ("type", "source", "subject", "tenant")],
+            [f"{self.space}.Charge", "/sagas/Order", "o-1", "acme"],
+        )
+        self.assertEqual(
+            (sent["data"]["priority"], sent["data"]["hold"], sent["traceparent"][:35]), ("Low", "5m", TRACE[:35])
+        )
 
-        attributes = {"specversion": "1.0", "id": "1", "source": "/pay", "type": "Charged", "replyto": sent["id"], "share": "5%25"}
+        attributes = {
+            "specversion": "1.0",
+            "id": "1",
+            "source": "/pay",
+            "type": "Charged",
+            "replyto": sent["id"],
+            "share": "5%25",
+        }
         headers = {f"cloudEvents_{name}": value for name, value in attributes.items()}
         self.post({"orderId": "o-1", "receipt": "r"}, content_type="application/json", headers=headers)
         paid = self.receive(self.client).json

@@ -52,7 +52,9 @@ class Configuration(BusTest):
         trust = f'ca_file = "{KEYS}/localhost.pem"\n'
         self.fails_with(url, "cert verification failed")
         self.fails_with(url.replace("localhost", "127.0.0.1"), "hostname verification failed", trust)
-        self.fails_with(url, "must be a pair", trust + f'certificate = "{KEYS}/client.pem"\nkey = "{KEYS}/localhost.key"')
+        self.fails_with(
+            url, "must be a pair", trust + f'certificate = "{KEYS}/client.pem"\nkey = "{KEYS}/localhost.key"'
+        )
 
         self.endpoint(self.payments)
         own = f'certificate = "{KEYS}/client.pem"\nkey = "{KEYS}/client.key"\npassword = {{ env = "PASSWORD" }}'

@@ -27,7 +27,9 @@ _numbers = itertools.count()
 def broker():
     """One for all tests. Its TLS port has a certificate for `localhost`, and asks for the client's."""
     for name, issuer in (("localhost", ""), ("client", "-CA localhost.pem -CAkey localhost.key")):
-        command = f"openssl req -x509 -newkey rsa:2048 -nodes -days 1 -subj /CN={name} -out {name}.pem -keyout {name}.key"
+        command = (
+            f"openssl req -x509 -newkey rsa:2048 -nodes -days 1 -subj /CN={name} -out {name}.pem -keyout {name}.key"
+        )
         command += f" -addext subjectAltName=DNS:{name} {issuer}"
         subprocess.run(command.split(), cwd=KEYS, check=True, capture_output=True)
     server = RabbitMq(

@@ -117,7 +117,10 @@ class Calls(BusTest):
 
     def test_a_command_that_is_too_large_fails_alone(self):
         self.join()
-        orders = [{"orderId": f"o-{number}", "tags": {"note": "x" * size}} for number, size in enumerate([1, LARGEST_MESSAGE, 1])]
+        orders = [
+            {"orderId": f"o-{number}", "tags": {"note": "x" * size}}
+            for number, size in enumerate([1, LARGEST_MESSAGE, 1])
+        ]
         self.server.send([{"type": "OrderPlaced", "data": order} for order in orders])
         self.assertIn("larger than", self.reaches("Failed")["data"]["error"])
         seen = set()
@@ -154,7 +157,9 @@ class Requests(BusTest):
         self.ask("Remind", requestId=None, responseAddress=None)
         asked = self.ask("Remind", responseAddress=f"queue:{self.client}")
         reply = self.receive(self.client).json
-        self.assertEqual((reply["messageType"], reply["requestId"]), (["urn:message:Skald:Acknowledged"], asked["requestId"]))
+        self.assertEqual(
+            (reply["messageType"], reply["requestId"]), (["urn:message:Skald:Acknowledged"], asked["requestId"])
+        )
 
     def test_a_reply_with_no_address_is_published(self):
         self.join()
@@ -174,7 +179,12 @@ class Requests(BusTest):
 
     def test_a_requester_that_is_gone_holds_up_no_other(self):
         self.join()
-        addresses = ["rabbitmq://localhost/gone?temporary=true", "exchange:lost", "queue:lost", f"exchange:{self.client}"]
+        addresses = [
+            "rabbitmq://localhost/gone?temporary=true",
+            "exchange:lost",
+            "queue:lost",
+            f"exchange:{self.client}",
+        ]
         for number, address in enumerate(addresses):
             self.ask(key=f"q-{number}", responseAddress=address)
             self.publish("RateSet", {"quoteId": f"q-{number}", "rate": 2})
@@ -219,7 +229,9 @@ class Failures(BusTest):
 
     def test_a_request_that_does_not_fit_gets_one_fault_that_names_the_field(self):
         self.join()
-        self.send("GetQuote", {"quoteId": "q-1", "amount": "much"}, requestId=guid(), faultAddress=f"exchange:{self.client}")
+        self.send(
+            "GetQuote", {"quoteId": "q-1", "amount": "much"}, requestId=guid(), faultAddress=f"exchange:{self.client}"
+        )
         self.assertIn("amount", self.receive(self.client).json["message"]["exceptions"][0]["message"])
         self.assertIn("amount", self.receive(self.inbox + "_error").headers["MT-Fault-Message"])
         self.assertNotIn("much", self.server.log())
@@ -238,10 +250,22 @@ class Failures(BusTest):
         self.join(bus=f'error_queue = "{self.inbox}_error"\naudit_queue = "{self.client}"')
         chance = random.Random(1)
         good = json.dumps(self.envelope("OrderWithdrawn", {"orderId": "o-9"}, headers={"a": "b"}, host={})).encode()
-        bodies = [b"", b"[]", b"null", b"\xff\xfe{\0", b"{" * 5000, b'{"messageType":[[]],"message":{}}', b'{"message":' + b"[" * 999]
+        bodies = [
+            b"",
+            b"[]",
+            b"null",
+            b"\xff\xfe{\0",
+            b"{" * 5000,
+            b'{"messageType":[[]],"message":{}}',
+            b'{"message":' + b"[" * 999,
+        ]
         for _ in range(150):
             at = chance.randrange(len(good))
-            bodies.append(good[:at] + chance.choice([b"", b'"', b"\0", b"\xc3", b"}", b"[", b"\\"]) + good[at + chance.randrange(4) :])
+            bodies.append(
+                good[:at]
+                + chance.choice([b"", b'"', b"\0", b"\xc3", b"}", b"[", b"\\"])
+                + good[at + chance.randrange(4) :]
+            )
         types = [MASSTRANSIT, MASSTRANSIT, None, "application/json", "application/cloudevents+json"]
         for body in bodies:
             self.post(body, content_type=chance.choice(types))
@@ -276,7 +300,10 @@ class Subscriptions(BusTest):
 
         def deploy(version, event):
             source = self.folder / "door.saga"
-            source.write_text(f"event {event} {{ id: string }} saga Door version {version} {{ key id: string start on {event} {{ goto Open }} success Open }}")
+            source.write_text(
+                f"event {event} {{ id: string }} saga Door version {version}"
+                f"{{ key id: string start on {event} {{ goto Open }} success Open }}"
+            )
             deployed = skald("deploy", source, SKALD_SERVER=self.server.url)
             self.assertEqual(deployed.returncode, 0, deployed.stderr)
 
@@ -291,7 +318,8 @@ class Subscriptions(BusTest):
 
     def test_nested_types_and_the_faults_of_others_are_events(self):
         source = self.folder / "alarm.saga"
-        source.write_text(f"""
+        source.write_text(
+            f"""
             @name("MassTransit.Fault[[{self.space}:Post]]") event PostFailed {{ faultedMessageId: string }}
             @name("{self.space}.Alarm+Stopped") event Stopped {{ faultedMessageId: string }}
             saga Alarm version 1 {{
@@ -299,7 +327,8 @@ class Subscriptions(BusTest):
               start on PostFailed {{ goto Ringing }}
               manual state Ringing {{ on Stopped {{ goto Quiet }} }}
               success Quiet
-            }}""")
+            }}"""
+        )
         self.join(sagas=[SAGAS[0], source])
         failed = self.envelope("Post", {})
         key = failed["messageId"]
@@ -342,13 +371,17 @@ subscribe = false
 
 class MyServiceBus(BusTest):
     def post_as_it_does(self, envelope):
-        self.post(envelope | {"contentType": "application/json"}, headers={"content_type": MASSTRANSIT, "traceparent": TRACE})
+        self.post(
+            envelope | {"contentType": "application/json"}, headers={"content_type": MASSTRANSIT, "traceparent": TRACE}
+        )
 
     def test_a_call_and_its_fault(self):
         self.join(service='wire = "myservicebus"')
         self.post_as_it_does(self.envelope("OrderPlaced", {"orderId": "o-1", "total": 129.9}))
         command = self.receive(self.payments)
-        self.assertEqual((command.headers["content_type"], command.headers["traceparent"][:35]), (MASSTRANSIT, TRACE[:35]))
+        self.assertEqual(
+            (command.headers["content_type"], command.headers["traceparent"][:35]), (MASSTRANSIT, TRACE[:35])
+        )
         self.assertEqual((command.json["contentType"], command.json["message"]["amount"]), ("application/json", 129.9))
         self.post_as_it_does(fault_of(self, command.json))
         self.reaches("Failed")

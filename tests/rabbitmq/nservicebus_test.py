@@ -24,8 +24,16 @@ class NServiceBus(BusTest):
     def test_a_call_its_reply_and_an_event(self):
         self.join()
         self.subscribe(self.topic("OrderPaid"))
-        order = {"OrderId": "o-1", "Priority": 1, "Hold": "00:05:00", "Lines": [{"Sku": "a", "Count": 2}], "Tags": {"k": "v"}}
-        cause = self.emit("Publish", "OrderPlaced", order, ConversationId="talk-1", TimeSent="2026-03-04 05:06:07:123456 Z")
+        order = {
+            "OrderId": "o-1",
+            "Priority": 1,
+            "Hold": "00:05:00",
+            "Lines": [{"Sku": "a", "Count": 2}],
+            "Tags": {"k": "v"},
+        }
+        cause = self.emit(
+            "Publish", "OrderPlaced", order, ConversationId="talk-1", TimeSent="2026-03-04 05:06:07:123456 Z"
+        )
         command = self.receive(self.payments)
         self.assertEqual(command.json, order | {"Amount": 1, "shop_code": 9007199254740993})
         id, headers = command.properties.message_id, own(command)
@@ -53,7 +61,9 @@ class NServiceBus(BusTest):
     def test_a_published_reply_finds_the_call_that_it_is_related_to(self):
         self.join()
         self.emit("Publish", "OrderPlaced", {"OrderId": "o-1"})
-        self.emit("Publish", "Declined", {"Reason": "poor"}, RelatedTo=self.receive(self.payments).properties.message_id)
+        self.emit(
+            "Publish", "Declined", {"Reason": "poor"}, RelatedTo=self.receive(self.payments).properties.message_id
+        )
         self.reaches("Refused")
 
     def test_a_saga_is_answered_under_its_own_id(self):
@@ -75,14 +85,21 @@ class NServiceBus(BusTest):
         id = self.emit("Publish", "OrderNoted", {"OrderId": "o-1"})
         failed = self.receive(self.errors)
         headers = own(failed)
-        self.assertEqual((failed.properties.message_id, headers["MessageId"], failed.json), (id, id, {"OrderId": "o-1"}))
+        self.assertEqual(
+            (failed.properties.message_id, headers["MessageId"], failed.json), (id, id, {"OrderId": "o-1"})
+        )
         self.assertEqual((headers["FailedQ"], headers["ProcessingEndpoint"]), (self.inbox, self.inbox))
         self.assertEqual(headers["ExceptionInfo.ExceptionType"], "Skald.InstanceNotFound")
         self.assertRegex(headers["TimeOfFailure"], TIME)
 
         self.emit("Publish", "OrderPlaced", {"OrderId": "o-1"})
-        retry = {name: value for name, value in failed.headers.items() if "Fail" not in name and "Exception" not in name}
-        retry |= {"ServiceControl.Retry.UniqueMessageId": "u-1", "ServiceControl.Retry.AcknowledgementQueue": self.client}
+        retry = {
+            name: value for name, value in failed.headers.items() if "Fail" not in name and "Exception" not in name
+        }
+        retry |= {
+            "ServiceControl.Retry.UniqueMessageId": "u-1",
+            "ServiceControl.Retry.AcknowledgementQueue": self.client,
+        }
         for _ in range(2):
             self.post(failed.body, message_id=id, headers=retry)
             confirmation = self.receive(self.client)
@@ -99,11 +116,16 @@ class NServiceBus(BusTest):
     def test_what_is_handled_is_audited_in_any_format(self):
         self.join(f'audit_queue = "{self.inbox}-audit"')
         self.emit("Send", "Unheard", {})
-        ids = [self.emit("Publish", "OrderPlaced", {"OrderId": "o-1"}), self.send("OrderNoted", {"orderId": "o-1"})["messageId"]]
+        ids = [
+            self.emit("Publish", "OrderPlaced", {"OrderId": "o-1"}),
+            self.send("OrderNoted", {"orderId": "o-1"})["messageId"],
+        ]
         for id in ids:
             copy = self.receive(self.inbox + "-audit")
             headers = own(copy)
-            self.assertEqual((copy.properties.message_id, headers["MessageId"], headers["ProcessingEndpoint"]), (id, id, self.inbox))
+            self.assertEqual(
+                (copy.properties.message_id, headers["MessageId"], headers["ProcessingEndpoint"]), (id, id, self.inbox)
+            )
             self.assertRegex(headers["ProcessingStarted"], TIME)
             self.assertLessEqual(headers["ProcessingStarted"], headers["ProcessingEnded"])
         eventually(lambda: self.length(self.errors) == 1)

@@ -51,7 +51,9 @@ class Payments(threading.Thread):
         key = command["message"]["orderId"]
         self.ids.setdefault(key, set()).add(command["messageId"])
         reply = self.test.envelope("Charged", {"orderId": key, "receipt": "r"}, requestId=command["requestId"])
-        channel.basic_publish(self.test.inbox, "", json.dumps(reply), pika.BasicProperties(MASSTRANSIT, delivery_mode=2))
+        channel.basic_publish(
+            self.test.inbox, "", json.dumps(reply), pika.BasicProperties(MASSTRANSIT, delivery_mode=2)
+        )
 
 
 class Outages(BusTest):

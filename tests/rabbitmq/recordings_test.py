@@ -32,7 +32,9 @@ class Recordings(BusTest):
         self.space = "Shop.Contracts"
         self.wire = wire
         more = f'[services.inventory]\nqueue = "{self.payments}"'
-        self.join(f'wire = "{wire}"\naudit_queue = "{self.inbox}-audit"', more=more, sagas=[HERE / f"recorded_{saga}.saga"])
+        self.join(
+            f'wire = "{wire}"\naudit_queue = "{self.inbox}-audit"', more=more, sagas=[HERE / f"recorded_{saga}.saga"]
+        )
         for queue in (self.inbox, self.client):
             self.addCleanup(self.channel.queue_delete, queue)
 
@@ -89,7 +91,9 @@ class Recordings(BusTest):
                 if end == "audit":
                     self.assertEqual(self.receive(self.inbox + "-audit").body.decode(), recording(name)["bodyText"])
                 elif end == "error":
-                    self.assertRegex(self.receive(self.inbox + "_error").headers["MT-Fault-Message"], "Out of stock|Card declined")
+                    self.assertRegex(
+                        self.receive(self.inbox + "_error").headers["MT-Fault-Message"], "Out of stock|Card declined"
+                    )
                 self.drain()
                 self.assertGreaterEqual(self.metric("skald_broker_received_total"), before + 2)
                 self.assertFalse(self.length(self.inbox + "_error"))
@@ -97,7 +101,9 @@ class Recordings(BusTest):
     def test_myservicebus_protocol_fixtures_are_read(self):
         self.host("callee")
         for name in ("message", "request", "fault"):
-            self.post((FIXTURES / f"myservicebus/protocol-v1/{name}-envelope.json").read_bytes(), content_type=MASSTRANSIT)
+            self.post(
+                (FIXTURES / f"myservicebus/protocol-v1/{name}-envelope.json").read_bytes(), content_type=MASSTRANSIT
+            )
         for _ in range(2):
             self.receive(self.inbox + "-audit")
         self.assertIn("Fault[[", self.receive(self.inbox + "_skipped").json["messageType"][0])
@@ -117,8 +123,16 @@ class Recordings(BusTest):
             self.receive(self.inbox + "-audit")
             text = self.server.get(f"/v1/sagas/Shop/instances/{ORDER}").text
             expected = recording(f"masstransit/{name}")["body"]
-            expected = expected.get("message", expected) | {"amount": Decimal("129.90"), "weight": Decimal("1.5"), "priority": "High"}
-            expected |= {"placedAt": "2026-03-04T05:06:07.123456Z", "dueAt": "2026-03-05T10:00:00Z", "hold": "1d2h3m4s500ms"}
+            expected = expected.get("message", expected) | {
+                "amount": Decimal("129.90"),
+                "weight": Decimal("1.5"),
+                "priority": "High",
+            }
+            expected |= {
+                "placedAt": "2026-03-04T05:06:07.123456Z",
+                "dueAt": "2026-03-05T10:00:00Z",
+                "hold": "1d2h3m4s500ms",
+            }
             self.assertEqual(json.loads(text, parse_float=Decimal)["data"]["reserved"], expected)
 
     def test_commands_and_requests_have_the_recorded_shape_and_take_the_recorded_answers(self):
@@ -172,7 +186,11 @@ class Recordings(BusTest):
 
     def play_as_first_sent(self, name):
         recorded = recording(name)
-        headers = {key: value for key, value in recorded["headers"].items() if key in ("MT-Activity-Id", "traceparent", "content_type")}
+        headers = {
+            key: value
+            for key, value in recorded["headers"].items()
+            if key in ("MT-Activity-Id", "traceparent", "content_type")
+        }
         self.post(recorded["bodyText"].encode(), headers=headers)
 
     def test_answers_and_failures_have_the_recorded_shape(self):
@@ -208,7 +226,9 @@ class Recordings(BusTest):
         for name in ("masstransit/topology", "myservicebus/captured/topology"):
             for exchange in recording(name)["exchanges"]:
                 own = exchange["name"].replace("reserve-inventory", self.inbox)
-                self.channel.exchange_declare(own, exchange["type"], durable=exchange["durable"], auto_delete=exchange["auto_delete"])
+                self.channel.exchange_declare(
+                    own, exchange["type"], durable=exchange["durable"], auto_delete=exchange["auto_delete"]
+                )
         for queue in (self.inbox, self.inbox + "_error"):
             self.channel.queue_declare(queue, durable=True)
         event = recording("masstransit/event")

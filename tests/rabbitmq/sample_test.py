@@ -24,7 +24,12 @@ class Sample(BusTest):
         inventory = self.participant(sys.executable, SAMPLE / "inventory/inventory.py")
         self.participant("node", SAMPLE / "payments/dist/payments.js")
 
-        orders = [("tea", 2, 12.5, "Accepted"), ("kettle", 9, 810, "Cancelled"), ("kettle", 11, 1, "Rejected"), ("pot", 1, 1, "Abandoned")]
+        orders = [
+            ("tea", 2, 12.5, "Accepted"),
+            ("kettle", 9, 810, "Cancelled"),
+            ("kettle", 11, 1, "Rejected"),
+            ("pot", 1, 1, "Abandoned"),
+        ]
         for number, (sku, quantity, total, end) in enumerate(orders):
             order = {"orderId": f"o-{number}", "lines": [{"sku": sku, "quantity": quantity}], "total": total}
             self.server.send({"type": "OrderSubmitted", "data": order})

@@ -53,7 +53,9 @@ def compare(skald: str, broker: Any, folder: Path, queue_type: str, count: int) 
     try:
         _, size = run(inbox, shipping, 2000, 1000)
         run(direct, direct, 2000, size)
-        rounds = [(run(direct, direct, count, size)[0], run(inbox, shipping, count // 2, size)[0]) for _ in range(ROUNDS)]
+        rounds = [
+            (run(direct, direct, count, size)[0], run(inbox, shipping, count // 2, size)[0]) for _ in range(ROUNDS)
+        ]
     finally:
         server.terminate()
         server.wait()

@@ -58,7 +58,9 @@ def handle(channel: Any, request: Json) -> None:
     except (KeyError, ValueError) as error:
         exception = {"exceptionType": type(error).__name__, "message": str(error)}
         fault = {"faultedMessageId": request["messageId"], "exceptions": [exception], "message": command}
-        answer(channel, request, request["faultAddress"], f"urn:message:MassTransit:Fault[[Shop.Contracts:{name}]]", fault)
+        answer(
+            channel, request, request["faultAddress"], f"urn:message:MassTransit:Fault[[Shop.Contracts:{name}]]", fault
+        )
     print(name, command["orderId"], json.dumps(stock), flush=True)
 
 

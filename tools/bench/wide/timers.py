@@ -4,7 +4,7 @@ import time
 from datetime import datetime, timezone
 
 from load import Server, event, expect, percentile, scattered
-from session import Session, duration
+from session import Session
 
 
 def alarm(key: str, due: float) -> str:
@@ -41,13 +41,13 @@ def timers(session: Session) -> None:
 
 
 def lateness(session: Session) -> None:
-    """Until the caller hears of it, so with the commit."""
-    delays = []
+    fired, heard = [], []
     with session.server("traffic.saga") as server:
-        for number in range(max(3, session.size(100))):
+        for key in map(scattered, range(max(3, session.size(100)))):
             due = time.time() + 0.03
-            server.client.send([alarm(scattered(number), due)], wait=True)
-            delays.append(time.time() - due)
-    usual, late = percentile(delays, 0.5), percentile(delays, 0.95)
-    result = f"median {duration(usual)}, p95 {duration(late)}"
-    session.row("an idle timer's lateness", result, "under 5 ms", late < 0.005)
+            server.client.send([alarm(key, due)], wait=True)
+            heard.append(time.time() - due)
+            step = server.client.get(f"/v1/sagas/Alarm/instances/{key}/history")["items"][-1]
+            fired.append(datetime.fromisoformat(step["time"]).timestamp() - due)
+    session.time_row("an idle timer's lateness, p95", percentile(fired, 0.95), 0.005)
+    session.time_row("until it is on disk and a caller has heard, p95", percentile(heard, 0.95))

@@ -1,7 +1,6 @@
 // Usage: node time_pages.mjs URL PATH...
-// Prints the median milliseconds until each page is drawn with its data: on following a link, and on a reload.
-// Then the input line `open` opens each page in a tab of its own, and any other closes the tabs.
-import { createInterface } from "node:readline";
+// Prints a line of JSON for each page: the median milliseconds until it is drawn with its data, on following a link and
+// on a reload, and the requests that it makes.
 import { launchChromium } from "./chromium.mjs";
 
 const [url, ...paths] = process.argv.slice(2);
@@ -44,21 +43,17 @@ const context = await browser.newContext({ viewport: { width: 1440, height: 900 
 await context.addInitScript(watch);
 const page = await context.newPage();
 const median = (times) => times.sort((a, b) => a - b)[rounds >> 1];
+const requests = new Set();
+page.on("request", (request) => requests.add(request.url().slice(url.length)));
 for (const path of paths) {
   const [links, reloads] = [[], []];
   await page.goto(`${url}/#/${path}`);
   for (let round = 0; round < rounds; round++) {
+    requests.clear();
     await page.reload();
     reloads.push(await page.evaluate(() => window.loaded));
     links.push(await page.evaluate(follow, path));
   }
-  console.log(median(links), median(reloads));
-}
-await page.close();
-
-for await (const line of createInterface(process.stdin)) {
-  for (const tab of context.pages()) await tab.close();
-  for (const path of line === "open" ? paths : []) await (await context.newPage()).goto(`${url}/#/${path}`);
-  console.log("done");
+  console.log(JSON.stringify({ link: median(links), reload: median(reloads), requests: [...requests] }));
 }
 await browser.close();

@@ -1,14 +1,17 @@
 """The dashboard in Chromium, on a large store."""
 
+import contextlib
 import json
 import statistics
 import subprocess
+import time
 from datetime import UTC, datetime
 
 from large_store import SHOP, fill, sagas_a_second, stored_key
-from load import HERE, Server, event, expect
+from load import HERE, Client, Server, event, expect, timed
 from session import Session
 
+REFRESH_SECONDS = 2
 ROOT = HERE.parents[2]
 TIMER = ROOT / "tests" / "dashboard" / "time_pages.mjs"
 RETURNS = ROOT / "samples" / "returns" / "returns.saga"
@@ -48,23 +51,38 @@ def pages_of(server: Server, count: int) -> dict[str, str]:
     }
 
 
-def time_pages(session: Session, server: Server, pages: dict[str, str]) -> None:
-    command = ["node", str(TIMER), server.url, *pages.values()]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as browser:
-        assert browser.stdin and browser.stdout
-        for name in pages:
-            times = [float(each) for each in browser.stdout.readline().split()]
-            expect(len(times) == 2, f"the browser could not show {name}")
-            session.row(name, f"{times[0]:.0f} ms by link, {times[1]:.0f} ms on reload", "under 200 ms", max(times) < 200)
+def ask_all(client: Client, targets: list[str]) -> None:
+    for target in targets:
+        client.ask(target)
 
-        sagas = session.size(40_000)
-        rounds: dict[str, list[tuple[float, float]]] = {"close": [], "open": []}
-        for turn, tabs in enumerate(["close", "open", "open", "close"]):
-            print(tabs, file=browser.stdin, flush=True)
-            expect(browser.stdout.readline() == "done\n", "the browser has gone")
-            rounds[tabs].append(sagas_a_second(server, sagas, first=turn * sagas))
-    for tabs, what in (("close", "with no page open"), ("open", f"with all {len(pages)} open, on this machine")):
-        rate, processor = (statistics.fmean(figures) for figures in zip(*rounds[tabs]))
+
+def time_pages(session: Session, server: Server, pages: dict[str, str]) -> list[str]:
+    """Gives the requests of all the pages. The target leaves out a reload, which also starts the script afresh."""
+    browser = subprocess.run(["node", str(TIMER), server.url, *pages.values()], capture_output=True, text=True)
+    expect(browser.returncode == 0, browser.stderr)
+    requests: list[str] = []
+    for name, page in zip(pages, map(json.loads, browser.stdout.splitlines()), strict=True):
+        answers = 1000 * timed(lambda: ask_all(Client(server.port), page["requests"]))
+        result = f"answers {answers:.0f} ms; drawn {page['link']:.0f} ms, on reload {page['reload']:.0f} ms"
+        session.row(name, result, "under 200 ms", max(answers, page["link"]) < 200)
+        requests += [target for target in page["requests"] if target != "/"]
+    return requests
+
+
+def time_engine(session: Session, server: Server, requests: list[str]) -> None:
+    """A script stands in for the browsers, which would otherwise take this machine's cores from the server."""
+
+    def refresh(client: Client) -> None:
+        for target in requests:
+            time.sleep(max(0, REFRESH_SECONDS / len(requests) - timed(lambda: client.ask(target))))
+
+    sagas = session.size(60_000)
+    rounds: dict[bool, list[tuple[float, float]]] = {False: [], True: []}
+    for turn, is_watched in enumerate([False, True, True, False]):
+        with server.repeating(refresh) if is_watched else contextlib.nullcontext():
+            rounds[is_watched].append(sagas_a_second(server, sagas, first=turn * sagas))
+    for is_watched, what in ((False, "with no page open"), (True, "with every page open")):
+        rate, processor = (statistics.fmean(figures) for figures in zip(*rounds[is_watched]))
         session.row(f"throughput {what}", f"{rate:,.0f} sagas/s, CPU {processor * 1e6:.0f} µs each")
 
 
@@ -75,4 +93,4 @@ def dashboard(session: Session) -> None:
         fill(session.skald, folder / "data", count)
         with Server(session.skald, SHOP, folder / "data", str(RETURNS)) as server:
             add_letters_and_runs(server, count)
-            time_pages(session, server, pages_of(server, count))
+            time_engine(session, server, time_pages(session, server, pages_of(server, count)))

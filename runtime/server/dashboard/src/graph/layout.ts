@@ -43,11 +43,17 @@ export interface LayoutEdge {
 
 export const lineHeight = 15;
 const fonts = { title: "600 13px", note: "11px" };
-const ruler = document.createElement("canvas").getContext("2d");
+const rulers = new Map<string, CanvasRenderingContext2D>();
+
+function rulerFor(font: string): CanvasRenderingContext2D {
+  const ruler = document.createElement("canvas").getContext("2d") as CanvasRenderingContext2D;
+  ruler.font = `${font} ${getComputedStyle(document.body).fontFamily}`;
+  rulers.set(font, ruler);
+  return ruler;
+}
 
 export function widthOf(lines: string[], font: keyof typeof fonts): number {
-  if (!ruler) return 0;
-  ruler.font = `${fonts[font]} ${getComputedStyle(document.body).fontFamily}`;
+  const ruler = rulers.get(fonts[font]) ?? rulerFor(fonts[font]);
   return Math.ceil(Math.max(0, ...lines.map((line) => ruler.measureText(line).width)));
 }
 

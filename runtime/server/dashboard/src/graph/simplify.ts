@@ -1,9 +1,9 @@
 import type { Graph, GraphEdge } from "../api/types";
 
-const mostNodesInFull = 30;
+const mostArrowsInFull = 20;
 const mostArrowsIntoOne = 4;
 
-export const isLarge = (graph: Graph) => graph.nodes.length > mostNodesInFull;
+export const isLarge = (graph: Graph) => graph.edges.length > mostArrowsInFull;
 
 /** Leads each compensation straight to its target, with no box for its undos. */
 export function withoutUndoBoxes({ nodes, edges }: Graph): Graph {
@@ -40,7 +40,7 @@ export function withFoldedExits({ nodes, edges }: Graph, kept: ReadonlySet<Graph
   const lineFor = ({ lines, kind, to }: GraphEdge) =>
     `${lines.join(", ")} → ${kind === "rollback" ? "undo, " : ""}${titles.get(to)}`;
   return {
-    nodes: nodes.map((node) => ({ ...node, lines: [...node.lines, ...(exits.get(node.id) ?? []).map(lineFor)] })),
+    nodes: nodes.map((node) => ({ ...node, lines: [...node.lines, ...new Set(exits.get(node.id)?.map(lineFor))] })),
     edges: edges.filter((edge) => !folded.has(edge)),
   };
 }

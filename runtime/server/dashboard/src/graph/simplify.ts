@@ -5,6 +5,13 @@ const mostArrowsIntoOne = 4;
 
 export const isLarge = (graph: Graph) => graph.edges.length > mostArrowsInFull;
 
+function withParallelsJoined(edges: GraphEdge[]): GraphEdge[] {
+  return [...Map.groupBy(edges, ({ from, to, kind }) => `${from} ${to} ${kind}`).values()].map((alike) => ({
+    ...(alike[0] as GraphEdge),
+    lines: [...new Map(alike.map(({ lines }) => [lines.join(), lines])).values()].flat(),
+  }));
+}
+
 /** Leads each compensation straight to its target, with no box for its undos. */
 export function withoutUndoBoxes({ nodes, edges }: Graph): Graph {
   const undos = new Set(nodes.filter((node) => node.kind === "undo").map((node) => node.id));
@@ -18,7 +25,9 @@ export function withoutUndoBoxes({ nodes, edges }: Graph): Graph {
     }));
   return {
     nodes: nodes.filter((node) => !undos.has(node.id)),
-    edges: edges.flatMap((edge) => (undos.has(edge.from) ? [] : undos.has(edge.to) ? bridged(edge) : [edge])),
+    edges: withParallelsJoined(
+      edges.flatMap((edge) => (undos.has(edge.from) ? [] : undos.has(edge.to) ? bridged(edge) : [edge])),
+    ),
   };
 }
 
@@ -36,7 +45,10 @@ export function withFoldedExits({ nodes, edges }: Graph, kept: ReadonlySet<Graph
     }),
   );
   const titles = new Map(nodes.map((node) => [node.id, node.title]));
-  const exits = Map.groupBy(folded, (edge) => edge.from);
+  const exits = Map.groupBy(
+    [...folded].sort((a, b) => a.kind.localeCompare(b.kind)),
+    (edge) => edge.from,
+  );
   const lineFor = ({ lines, kind, to }: GraphEdge) =>
     `${lines.join(", ")} → ${kind === "rollback" ? "undo, " : ""}${titles.get(to)}`;
   return {

@@ -6,6 +6,7 @@ import json
 import os
 import random
 import time
+import urllib.error
 import urllib.request
 import uuid
 from collections.abc import Callable
@@ -117,9 +118,15 @@ def post(server: str, observations: list[Observation]) -> None:
     request.add_header("Content-Type", "application/json")
     if token := os.environ.get("SKALD_TOKEN"):
         request.add_header("Authorization", f"Bearer {token}")
-    with urllib.request.urlopen(request) as response:
-        if refused := json.load(response)["refused"]:
-            raise SystemExit(f"refused: {refused}")
+    try:
+        with urllib.request.urlopen(request) as response:
+            refused = json.load(response)["refused"]
+    except urllib.error.HTTPError as error:
+        raise SystemExit(f"the server refused the request: {error.read().decode()}") from None
+    except OSError as error:
+        raise SystemExit(f"no answer from {server}: {error}") from None
+    if refused:
+        raise SystemExit(f"refused: {refused}")
 
 
 def keep_going(server: str) -> None:

@@ -62,17 +62,22 @@ class Relay(ThreadingHTTPServer):
 class WithServer(unittest.TestCase):
     def setUp(self):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
-        server = self.start([SKALD, "run", SAMPLE / "order.saga", "--data", self.folder, "--listen", "127.0.0.1:0"])
-        self.url = server.stdout.readline().split()[-1]
+        made = json.loads(subprocess.check_output([SKALD, "token", "tester", "--role", "operate", "--json"]))
+        self.token = made["token"]
+        config = self.folder / "skald.toml"
+        config.write_text(made["config"])
+        options = ["--data", self.folder, "--config", config, "--listen", "127.0.0.1:0"]
+        self.url = self.start([SKALD, "run", SAMPLE / "order.saga", *options]).stdout.readline().split()[-1]
 
     def start(self, command, server=""):
-        environment = {**os.environ, "SKALD_SERVER": server}
+        environment = {**os.environ, "SKALD_SERVER": server, "SKALD_TOKEN": self.token}
         process = self.enterContext(subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment))
         self.addCleanup(process.kill)
         return process
 
     def post(self, path, body):
-        request = urllib.request.Request(self.url + path, json.dumps(body).encode(), {"Content-Type": "application/json"})
+        headers = {"Content-Type": "application/json", "Authorization": f"Bearer {self.token}"}
+        request = urllib.request.Request(self.url + path, json.dumps(body).encode(), headers)
         with urllib.request.urlopen(request, timeout=PATIENCE) as response:
             return json.load(response)
 

@@ -15,12 +15,15 @@ import shop
 from inbox import Command, Inbox, Json
 
 SERVER = os.environ.get("SKALD_SERVER", "http://127.0.0.1:7420")
+TOKEN = os.environ.get("SKALD_TOKEN")
 
 
 def exchange(services: list[str], results: list[Json]) -> list[Command]:
     """Hands in results and waits for more work. Handing a result in twice is harmless, so a failure is retried."""
     body = json.dumps({"services": services, "results": results, "max": 100, "wait": "20s", "lease": "30s"})
     request = urllib.request.Request(f"{SERVER}/v1/work", body.encode(), {"Content-Type": "application/json"})
+    if TOKEN:
+        request.add_header("Authorization", f"Bearer {TOKEN}")
     while True:
         try:
             with urllib.request.urlopen(request, timeout=60) as response:

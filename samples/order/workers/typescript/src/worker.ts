@@ -6,6 +6,8 @@ import { type Command, type Result, type Service, withInbox } from "./inbox.js";
 import { payments } from "./payments.js";
 
 const server = process.env.SKALD_SERVER ?? "http://127.0.0.1:7420";
+const token = process.env.SKALD_TOKEN;
+const headers = { "Content-Type": "application/json", ...(token && { Authorization: `Bearer ${token}` }) };
 
 type Answer = Result & { id: string };
 
@@ -17,7 +19,7 @@ function quit(message: string): never {
 /** Hands in results and waits for more work. Handing a result in twice is harmless, so a failure is retried. */
 async function exchange(results: Answer[]): Promise<Command[]> {
   const body = JSON.stringify({ services: ["payments"], results, max: 100, wait: "20s", lease: "30s" });
-  const request = { method: "POST", headers: { "Content-Type": "application/json" }, body };
+  const request = { method: "POST", headers, body };
   for (;;) {
     try {
       const response = await fetch(`${server}/v1/work`, request);

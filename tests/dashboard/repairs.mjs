@@ -22,6 +22,15 @@ scenario("a stuck undo is retried", async ({ server, open, follow, sees, press, 
   await sees("unlocked by support", region("Timeline"));
 });
 
+scenario("all that are stuck are retried at once", async ({ server, open, sees, press, confirm }) => {
+  for (const key of ["o-1", "o-2"]) await makeStuck(server, key);
+  await open("attention?saga=Order");
+  await press("Retry all");
+  await confirm("Retry all", "the service is back");
+  await sees("2 of 2 done");
+  await sees("Nothing is stuck");
+});
+
 scenario(
   "a dead letter is edited and replayed",
   async ({ server, dialog, open, follow, sees, press, confirm, region }) => {

@@ -1,4 +1,4 @@
-skald_test(skald_client)
+skald_test(skald_postgres skald_client)
 skald_add_sagas(embed_tests ${skald_SOURCE_DIR}/samples/order/order.saga odd.saga desk.saga)
 target_compile_definitions(embed_tests PRIVATE SKALD_COMMAND="$<TARGET_FILE:skald>")
 

@@ -163,6 +163,7 @@ SealedBatch OpenBatch::seal(Instant now, bool checkUnchanged) {
     unitOf[group] = root == group ? count++ : unitOf[root];
   }
   units.resize(count);
+  if (current_ != noGroup) content_.unfinished = unitOf[current_];
   content_.writes = !writes_.empty();
   for (auto& [group, write] : writes_) std::visit(AddToUnit{units[unitOf[group]]}, write);
   for (auto& [group, job] : content_.jobs) group = unitOf[group];

@@ -24,9 +24,12 @@ struct Breached {
   Address address;
   effect::Breach breach;
 };
+struct Stored {
+  std::shared_ptr<bool> isStored;
+};
 }  // namespace notice
-using Notice = std::variant<notice::Responded, notice::Breached, effect::Reached, effect::Withdraw, effect::RunChange,
-                            std::unique_ptr<Span>>;
+using Notice = std::variant<notice::Responded, notice::Breached, notice::Stored, effect::Reached, effect::Withdraw,
+                            effect::RunChange, std::unique_ptr<Span>>;
 
 struct RemovedDeadLetter {
   std::string id;
@@ -43,6 +46,7 @@ struct SealedBatch {
   ByUnit<RowPointer> rows;
   ByUnit<Notice> notices;
   std::vector<std::shared_ptr<HolderChanges>> holders;
+  GroupId unfinished = noGroup;  // the unit with the first steps of a job that goes on in the next batch
   bool writes = false;
 };
 

@@ -18,6 +18,7 @@ struct Announce {
   void operator()(const notice::Breached& event) const {
     workspace.link.observer().breached(event.address, event.breach);
   }
+  void operator()(const notice::Stored& stored) const { *stored.isStored = true; }
   void operator()(const effect::Reached& reached) const { workspace.link.observer().reached(reached); }
   void operator()(const effect::Withdraw& delivery) const {
     workspace.link.observer().withdrawn(delivery, workspace.now);

@@ -46,6 +46,7 @@ Duration MemoryStore::settleLease(const NodeReport::Lease& lease) {
     if (deliveryOf(key, *claim.message) != lease.delivery) continue;
     if (lease.atLeast && (claim.leasedUntil || claim.claimant == connection_)) {
       claim.leasedUntil = std::max(claim.leasedUntil.value_or(now), now + *lease.atLeast);
+      claim.endsWithNode = lease.endsWithNode;
     }
     return std::max(claim.leasedUntil.value_or(now), now) - now;
   }
@@ -57,8 +58,9 @@ void MemoryStore::reviewNodes(NodeNews& news) {
   auto& nodes = database_->nodes;
   std::erase_if(nodes, [&](const auto& node) { return node.second.first + nodeLifetime < now; });
   std::erase_if(database_->tickets, [&](const auto& entry) { return !nodes.contains(entry.first); });
-  freeClaims(
-      [&](const OutboxKey&, const Claim& claim) { return !claim.leasedUntil && !nodes.contains(claim.claimant); });
+  freeClaims([&](const OutboxKey&, const Claim& claim) {
+    return (!claim.leasedUntil || claim.endsWithNode) && !nodes.contains(claim.claimant);
+  });
   news.others = nodes.size() - 1;
   news.generation = news.oldestGeneration = content().generation;
   for (const auto& [id, node] : nodes) news.oldestGeneration = std::min(news.oldestGeneration, node.second);

@@ -84,6 +84,7 @@ class MemoryStore final : public Store, private Coordinator {
     int claimant = 0;
     MessagePointer message;  // it stays when the row is withdrawn
     std::optional<Instant> leasedUntil;
+    bool endsWithNode = false;
   };
   using Claims = std::map<OutboxKey, Claim>;
 

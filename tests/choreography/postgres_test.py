@@ -43,5 +43,18 @@ class TwoNodes(ServerTest):
         self.assertEqual(database.sql("SELECT count(*) FROM skald.observed_messages"), "100")
         self.assertEqual(nodes[0].get("/v1/choreographies/Returns").json["runs"]["total"], 100)
 
+    def test_a_move_takes_the_observations_along(self):
+        database = self.enterContext(Postgres())
+        alone = self.serve(sagas=(RETURNS,))
+        observe(alone, EXAMPLES)
+        eventually(lambda: stories(alone) == STORIES)
+        before = [run_of(alone, run["id"]) for run in runs(alone)]
+        alone.stop()
+        (self.folder / "target.toml").write_text(f'store = "{database.url()}"')
+        moved = skald("move", "--data", self.folder / "data", "--config", self.folder / "target.toml")
+        self.assertEqual(moved.returncode, 0, moved.stderr)
+        node = self.node("a", database)
+        self.assertEqual([run_of(node, run["id"]) for run in runs(node)], before)
+
 
 unittest.main()

@@ -1,10 +1,12 @@
-"""Many inputs for one instance, through two nodes at once."""
+"""Many inputs for one instance, and one for many, while two nodes are at work."""
 
 import queue
+import random
 import time
 import unittest
+from collections import Counter
 
-from fleet import SHOP, FleetTest
+from fleet import SHOP, FleetTest, every
 from skald_server import about
 
 REPLIES = 10_000
@@ -48,6 +50,18 @@ class Crowd(FleetTest):
 
     def test_all_replies_at_once(self):
         self.assertLess(self.answer_through_both(clients=20, at_once=500), REPLIES * 2)
+
+    def test_an_event_reaches_each_of_many_instances_once_while_another_node_steps_them(self):
+        members, announcements = 3000, 5
+        one, two = self.start(2, sagas=(SHOP,))
+        one.send([{"type": "Joined", "data": {"id": f"m{number}", "club": "chess"}} for number in range(members)])
+        announcement = {"type": "Announced", "data": {"club": "chess"}}
+        announcing = self.pool.submit(lambda: [one.send(announcement).verdict for _ in range(announcements)])
+        while not announcing.done():  # only those that the event reaches first
+            self.assertEqual(two.send(about("Greeted", f"m{random.randrange(100)}")).verdict, "200 applied")
+        self.assertEqual(announcing.result(), ["200 applied"] * announcements)
+        heard = Counter(record["key"] for record in every(two, "/v1/audit") if record["message"] == "Announced")
+        self.assertEqual(Counter(heard.values()), {announcements: members})
 
 
 if __name__ == "__main__":

@@ -28,15 +28,16 @@ OutboxRow commandRow(Number number, bool claimed, Number undoes = 0) {
 
 }  // namespace
 
-TEST_CASE_FIXTURE(TwoNodes, "a silent node loses its claims but not its leases, and can claim nothing more") {
-  one.save({.outbox = {commandRow(1, true), commandRow(2, true)}});
+TEST_CASE_FIXTURE(TwoNodes, "a silent node loses its claims but not its workers' leases, and can claim nothing more") {
+  one.save({.outbox = {commandRow(1, true), commandRow(2, true), commandRow(4, true)}});
+  confer(one, {.leases = {{.delivery = {1, 4, 1}, .atLeast = hours{1}, .endsWithNode = true}}});
   CHECK(confer(one, {.leases = {{{1, 1, 1}, hours{1}}}}).remaining.at(0) > std::chrono::minutes{59});
   CHECK(two.claim("q", 9).empty());
   declareAllSilent();
   CHECK(confer(two).others == 0);
   one.save({.outbox = {commandRow(3, true)}});
   CHECK(one.claim("q", 9).empty());
-  CHECK(two.claim("q", 9) == Names{callId(2), callId(3)});
+  CHECK(two.claim("q", 9) == Names{callId(2), callId(3), callId(4)});
   CHECK(confer(one).lapsed);
   one.open();
   CHECK(confer(one).others == 1);

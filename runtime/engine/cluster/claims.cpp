@@ -181,7 +181,9 @@ void Claims::report(NodeReport& report) {
   };
   for (const Sender call : std::exchange(toRecord_, {})) add(call, true);
   for (const Sender call : std::exchange(doubted_, {})) add(call, young.contains({call.serial, call.number}));
-  for (const auto& [delivery, atLeast] : leases) report.leases.push_back({delivery, atLeast});
+  for (const auto& [delivery, atLeast] : leases) {
+    report.leases.push_back({delivery, atLeast, leaseOf(delivery)->gate->limits.pushed});
+  }
   report.returned = std::exchange(returned_, {});
   report.released = std::exchange(released_, {});
   report.answered = std::exchange(answered_, {});

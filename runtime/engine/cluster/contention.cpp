@@ -51,8 +51,9 @@ void Contention::settle(SealedBatch& batch, const std::vector<CommitStatus>& sta
   for (const auto& [unit, addresses] : conflicts) noteConflict(addresses);
   outdated_ = std::ranges::count(statuses, CommitStatus::Outdated) > 0;
   dropsCache_ = dropsCache_ || outdated_;
-  // Who has read a change to the holders of a value is not recorded.
-  spoilsAll_ = dropsCache_ || !batch.holders.empty();
+  // Who has read a change to the holders of a value is not recorded, nor where an unfinished job has gone on.
+  const bool losesPartOfJob = batch.unfinished != noGroup && statuses[batch.unfinished] != CommitStatus::Ok;
+  spoilsAll_ = dropsCache_ || !batch.holders.empty() || losesPartOfJob;
   std::vector<bool> lost;
   lost.reserve(statuses.size());
   for (const CommitStatus status : statuses) lost.push_back(status != CommitStatus::Ok);
@@ -96,6 +97,7 @@ std::optional<Contention::Jobs> Contention::sift(SealedBatch& batch) {
     workspace_.cache.forgetHolders();
     wantsSifting_ = true;
   }
+  if (batch.unfinished != noGroup && lost[batch.unfinished]) wantsSifting_ = true;  // which restarts its job
   setAside(batch, lost);
   batch.writes = std::find(lost.begin(), lost.end(), false) != lost.end();
   for (std::size_t unit = 0; unit < units.size(); ++unit) {

@@ -7,7 +7,7 @@
 
 namespace skald {
 
-/// A node that has not conferred for so long loses its claims and its turns. Recorded leases outlive it.
+/// A node that has not conferred for so long loses its claims and its turns. Its workers' recorded leases stay.
 inline constexpr Duration nodeLifetime = std::chrono::seconds{5};
 
 /// The outbox row of one attempt at a call.
@@ -32,6 +32,7 @@ struct NodeReport {
   struct Lease {
     DeliveryId delivery;
     std::optional<Duration> atLeast;  // from now on; with nothing, it only asks
+    bool endsWithNode = false;        // as the node is its own worker
   };
 
   std::uint64_t generation = 0;

@@ -122,7 +122,11 @@ void Node::confer(Instant now) {
       if (isOver) link_.answerLater<std::monostate>([done = entry.second](const Result<>&) { done(); }, {});
       return isOver;
     });
-    if (!news) return lapse(link_.now() + betweenSweeps);
+    if (!news) {
+      // Workers could hand in nothing meanwhile, as during any other downtime.
+      parts_.workspace.recovery.begin(link_.now(), link_.options.quietAfterStart);
+      return lapse(link_.now() + betweenSweeps);
+    }
     hint_.isWorthConferring = hint_.isWorthConferring || tells;
     trustedUntil_ = now + trustLasts;
     news->lapsed ? lapse(link_.now()) : learn(report, *news);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <list>
+#include <map>
 
 #include "runtime/engine/effects.hpp"
 #include "runtime/engine/jobs/routing.hpp"
@@ -36,6 +37,13 @@ int rankOf(Outcome outcome) {
   constexpr std::array ranks{0, 2, 1, 4, 3};  // applied, deferred, duplicate, rejected, ignored
   return ranks.at(static_cast<std::size_t>(outcome));
 }
+
+/// A holder that has applied the message. Beside other nodes a job may restart at any time, and one with many holders
+/// would never end if it began with the first again.
+struct Visit {
+  std::shared_ptr<bool> isStored;
+  Waiters::Watched instance;
+};
 
 struct MessageProgress {
   bool planned = false;
@@ -173,7 +181,10 @@ class MessageJob final : public SubmissionJob<MessageProgress> {
   }
 
   bool travelToHolders(Workspace& workspace, Leg& leg) {
-    if (!leg.targets) chooseTargets(leg);
+    if (!leg.targets) {
+      chooseTargets(leg);
+      if (leg.byLookup && !visits_.empty()) skipVisited(leg);
+    }
     const IndexKey& value = *leg.destination.lookup;
     for (; leg.requested < leg.targets->size() || !leg.upcoming.empty(); leg.upcoming.pop_front()) {
       for (; leg.requested < leg.targets->size() && leg.upcoming.size() < targetsLoadedAhead; ++leg.requested) {
@@ -189,8 +200,38 @@ class MessageJob final : public SubmissionJob<MessageProgress> {
       }
       if (!deliver(workspace, row, leg.destination.arrival)) return false;
       leg.reached = true;
+      if (workspace.cache.isShared() && leg.targets->size() > holdersRemembered) noteVisit(workspace, value, *row);
     }
     return true;
+  }
+
+  void noteVisit(Workspace& workspace, const IndexKey& value, const Row& row) {
+    const std::vector<InstanceOutcome>& outcomes = progress_.result->instances;
+    if (isCommand_ || outcomes.empty() || outcomes.back().address != row.address) return;
+    if (outcomes.back().outcome != Outcome::Applied) return;
+    Visit& visit = visits_[value][row.address.key] = {std::make_shared<bool>(), {row.instance.serial, outcomes.back()}};
+    workspace.batch.notify(notice::Stored{visit.isStored});
+  }
+
+  void skipVisited(Leg& leg) {
+    std::map<std::string, Visit>& visits = visits_[*leg.destination.lookup];
+    std::erase_if(visits, [](const auto& entry) { return !*entry.second.isStored; });
+    if (visits.empty()) return;
+    std::vector<std::string> targets;
+    Receipt& receipt = *progress_.result;
+    for (const auto& [key, visit] : visits) {
+      targets.push_back(key);
+      receipt.instances.push_back(visit.instance.latest);
+      if (submission_.waitFor != Wait::For::Nothing) progress_.watched.push_back(visit.instance);
+    }
+    leg.requested = targets.size();
+    std::ranges::copy_if(*leg.targets, std::back_inserter(targets),
+                         [&](const auto& key) { return !visits.contains(key); });
+    leg.targets = std::move(targets);
+    leg.reached = progress_.recorded = true;
+    receipt.outcome = Outcome::Applied;
+    receipt.error.reset();
+    receipt.earlier.reset();
   }
 
   /// A repeat goes where it went before, whoever holds the value now.
@@ -273,6 +314,7 @@ class MessageJob final : public SubmissionJob<MessageProgress> {
     progress_.legs.clear();
   }
 
+  std::map<IndexKey, std::map<std::string, Visit>> visits_;
   bool isCommand_ = false;
   bool isReply_ = false;
 };

@@ -169,7 +169,7 @@ BEGIN
   END IF;
   IF cardinality(queued) > 0 THEN
     WITH done AS (
-      INSERT INTO outbox SELECT serial, number, queued_at, attempt, CASE WHEN claimed THEN holder END, NULL,
+      INSERT INTO outbox SELECT serial, number, queued_at, attempt, CASE WHEN claimed THEN holder END, NULL, NULL,
                                 undoes_serial, undoes_number, queue, id, message
       FROM unnest(queued) RETURNING queue)
     INSERT INTO tally_changes SELECT 0, 0, count(*), -1, queue, '' FROM done GROUP BY queue;

@@ -53,9 +53,11 @@ void expectSame(const std::vector<T>& original, const std::vector<T>& copy, std:
 class Importer {
  public:
   Importer(Store& source, const std::function<void()>& advance, const Secret& url)
-      : source_{source}, advance_{advance}, target_{connectToStore(url, {}, std::chrono::minutes{10})} {}
+      : source_{source},
+        advance_{advance},
+        target_{connectToStore(url, "SET idle_in_transaction_session_timeout = '10min'", std::chrono::minutes{10})} {}
 
-  Imported run() {
+  Imported run(const std::function<void()>& beforeCommit) {
     opening_ = ask<Opening>(&Store::open);
     totals_ = ask<Totals>(&Store::totals);
     catalog_ = Catalog::make(readDefinitions(opening_.definitions).value()).value();
@@ -70,6 +72,7 @@ class Importer {
     copyDeadLetters();
     copyDefinitions();
     expectSame(readTotals(target_) == totals_, "totals");
+    beforeCommit();
     target_.execute("COMMIT");
     return imported_;
   }
@@ -254,8 +257,9 @@ SELECT EXISTS (SELECT FROM definitions) OR EXISTS (SELECT FROM instances) OR EXI
 
 namespace skald {
 
-Result<Imported> importIntoPostgres(Store& source, const std::function<void()>& advance, const Secret& url) {
-  return postgres::attempt<Imported>([&] { return postgres::Importer{source, advance, url}.run(); });
+Result<Imported> importIntoPostgres(Store& source, const std::function<void()>& advance, const Secret& url,
+                                    const std::function<void()>& beforeCommit) {
+  return postgres::attempt<Imported>([&] { return postgres::Importer{source, advance, url}.run(beforeCommit); });
 }
 
 }  // namespace skald

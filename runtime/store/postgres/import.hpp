@@ -15,10 +15,11 @@ struct Imported {
 };
 
 /// Copies a store that no engine is using into an empty database, in one transaction, which is committed only if all of
-/// it reads back as it was. `advance` waits for one of the source's callbacks and runs it.
+/// it reads back as it was. `advance` waits for one of the source's callbacks and runs it. `beforeCommit` may copy
+/// more, in a way that a later attempt can repeat.
 ///
 /// The problems: `target_not_empty`, `copy_differs`, `unreadable_instance`, and those of the two stores.
 [[nodiscard]] Result<Imported> importIntoPostgres(Store& source, const std::function<void()>& advance,
-                                                  const Secret& url);
+                                                  const Secret& url, const std::function<void()>& beforeCommit);
 
 }  // namespace skald

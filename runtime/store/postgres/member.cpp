@@ -14,7 +14,7 @@ std::int64_t asLimit(std::size_t most) { return static_cast<std::int64_t>(std::m
 Records deliveryRecords(std::vector<DeliveryId> deliveries) {
   std::ranges::sort(deliveries);
   Records records;
-  for (const auto& [serial, number, attempt] : deliveries) records.add(serial, number, attempt, 0);
+  for (const auto& [serial, number, attempt] : deliveries) records.add(serial, number, attempt);
   return records;
 }
 
@@ -124,8 +124,9 @@ NodeNews Member::confer(const NodeReport& report) {
   NodeNews news{.lapsed = true};
   if (hasLapsed_) return news;
   Records leases;
-  for (const auto& [delivery, atLeast] : report.leases)
-    leases.add(delivery.serial, delivery.number, delivery.attempt, atLeast);
+  for (const auto& [delivery, atLeast, endsWithNode] : report.leases) {
+    leases.add(delivery.serial, delivery.number, delivery.attempt, atLeast, endsWithNode ? node_.id : 0);
+  }
   std::vector<DeliveryId> answered;
   answered.reserve(report.answered.size());
   for (const Sender call : report.answered) answered.push_back({call.serial, call.number});

@@ -8,7 +8,8 @@ static_assert(nodeLifetime == std::chrono::seconds{5}, "the SQL spells it out");
 // A claim holds while its token is in `nodes`. `coalesce` around a column keeps the planner from a partial index where
 // the primary key is meant. Nothing here waits for the disk: a node that has lost its connection claims afresh.
 const std::string_view nodeFunctions = R"(
-CREATE TYPE delivery AS (serial bigint, number bigint, attempt bigint, at_least bigint);
+CREATE TYPE delivery AS (serial bigint, number bigint, attempt bigint);
+CREATE TYPE lease AS (serial bigint, number bigint, attempt bigint, at_least bigint, ends_with bigint);
 CREATE TYPE ticket AS (number bigint, saga bytea, key bytea);
 CREATE TYPE news AS (kind "char", a bigint, b bigint, c bigint, x bytea, y bytea);
 
@@ -28,6 +29,7 @@ BEGIN
   DELETE FROM nodes WHERE id = node_id RETURNING token INTO void_token;
   DELETE FROM tickets WHERE node = node_id;
   DELETE FROM alarms WHERE node = node_id;
+  UPDATE outbox SET claimant = NULL, leased_until = NULL WHERE leased_until IS NOT NULL AND ends_with = node_id;
   PERFORM free_claims(void_token);
 END $$;
 
@@ -98,7 +100,7 @@ BEGIN
   END IF;
 END $$;
 
-CREATE FUNCTION settle_claims(my_token bigint, returned delivery[], leases delivery[], released delivery[],
+CREATE FUNCTION settle_claims(my_token bigint, returned delivery[], leases lease[], released delivery[],
                               answered delivery[])
 RETURNS SETOF news LANGUAGE plpgsql AS $$
 BEGIN
@@ -118,7 +120,8 @@ BEGIN
     WHERE o.serial = ANY (ARRAY[w.serial]) AND o.number = w.number AND coalesce(length(o.message), 0) = 0;
   END IF;
   IF cardinality(leases) > 0 THEN
-    UPDATE outbox o SET claimant = my_token, leased_until = greatest(o.leased_until, in_microseconds(w.at_least))
+    UPDATE outbox o SET claimant = my_token, leased_until = greatest(o.leased_until, in_microseconds(w.at_least)),
+      ends_with = w.ends_with
     FROM unnest(leases) w
     WHERE w.at_least IS NOT NULL AND o.serial = ANY (ARRAY[w.serial]) AND (o.number, o.attempt) = (w.number, w.attempt)
       AND (coalesce(o.claimant, my_token) = my_token OR o.leased_until IS NOT NULL);
@@ -139,7 +142,7 @@ BEGIN
   WHERE message IS NULL AND coalesce(claimant, 0) = my_token AND leased_until IS NULL;
 END $$;
 
-CREATE FUNCTION confer(me bigint, my_token bigint, known_generation bigint, returned delivery[], leases delivery[],
+CREATE FUNCTION confer(me bigint, my_token bigint, known_generation bigint, returned delivery[], leases lease[],
                        released delivery[], answered delivery[], wanted ticket[])
 RETURNS SETOF news LANGUAGE plpgsql AS $$
 DECLARE

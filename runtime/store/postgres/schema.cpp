@@ -52,10 +52,11 @@ CREATE TABLE parts(serial bigint, short_key bytea, key bytea, body bytea, PRIMAR
 CREATE TABLE entries(serial bigint, live boolean, is_sole boolean, key bytea, PRIMARY KEY (key, live, serial));
 CREATE UNIQUE INDEX entries_sole ON entries(key) WHERE is_sole;
 
--- A row with no message is withdrawn, and stays while a worker may have it.
+-- A row with no message is withdrawn, and stays while a worker may have it. A lease `ends_with` a node that
+-- delivers the command itself.
 CREATE TABLE outbox(
   serial bigint, number bigint, queued_at bigint, attempt bigint, claimant bigint, leased_until timestamptz,
-  undoes_serial bigint, undoes_number bigint, queue bytea, id bytea, message bytea,
+  ends_with bigint, undoes_serial bigint, undoes_number bigint, queue bytea, id bytea, message bytea,
   PRIMARY KEY (serial, number, queued_at, queue));
 CREATE INDEX outbox_free ON outbox(queue, queued_at, serial, number) WHERE claimant IS NULL;
 CREATE INDEX outbox_claimed ON outbox(queue, queued_at) WHERE claimant IS NOT NULL;

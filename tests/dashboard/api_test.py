@@ -47,6 +47,9 @@ class Routes(ServerTest):
             hidden = server.get(target, token=made["read"][0]).text
             self.assertIn('"withheld":true', hidden)
             self.assertNotIn("secret", hidden)
+        as_reader = ["--server", server.url, "--token", made["read"][0]]
+        for command in (["show", "Trip", "t"], ["dead-letters", "show", letters[0].split("/")[-1]]):
+            self.assertIn("needs the role `inspect`", skald(*command, *as_reader).stdout)
         self.assertNotIn("secret", server.get("/v1/dead-letter-groups", token=made["read"][0]).text)
         self.assertEqual(server.get("/v1/me", token=made["inspect"][0]).json, {"actor": "inspecter", "roles": ["read", "inspect"]})
 

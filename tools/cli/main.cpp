@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "runtime/core/result.hpp"
+#include "runtime/core/spelling.hpp"
 #include "tools/cli/arguments/menu.hpp"
 #include "tools/cli/support/json.hpp"
 #include "tools/cli/support/terminal.hpp"
@@ -30,6 +31,16 @@ class HelpFormatter final : public CLI::Formatter {
     return option->get_description() + (usual.empty() ? "" : fmt::format(" (default: {})", usual));
   }
 };
+
+/// Offers the command or flag of `app` that `word` may have meant. Empty if none is close.
+std::string usageHint(const CLI::App& app, std::string_view word) {
+  ClosestName closest{word.substr(0, word.find('='))};
+  for (const CLI::App* command : app.get_subcommands({})) closest.consider(command->get_name());
+  for (const CLI::Option* option : app.get_options()) {
+    for (const std::string& name : option->get_lnames()) closest.consider("--" + name);
+  }
+  return closest.best().empty() ? "" : fmt::format("; did you mean `{}`?", closest.best());
+}
 
 class CommandLine {
  public:
@@ -73,7 +84,9 @@ class CommandLine {
       words += ' ' + chosen->get_name();
     }
     const std::vector<std::string> unknown = menu_.root.remaining(true);
-    printError(unknown.empty() ? error.what() : fmt::format("`{}` does not take `{}`", words, unknown.front()));
+    printError(unknown.empty() ? error.what()
+                               : fmt::format("`{}` does not take `{}`{}", words, unknown.front(),
+                                             usageHint(*chosen, unknown.front())));
     fmt::print(stderr, "See `{} --help`.\n", words);
   }
 

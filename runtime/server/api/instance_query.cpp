@@ -89,7 +89,7 @@ void narrowToData(InstanceFilter& filter, const Versions* saga, const std::strin
   if (filter.indexed) return;
   refuseQuery(
       fmt::format("`{}` is not state, status, version, key, trace, only, olderThan, order, limit, after, or an "
-                  " `indexed` or `unique` field of {}",
+                  "`indexed` or `unique` field of {}",
                   name, filter.saga));
 }
 

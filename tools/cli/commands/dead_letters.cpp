@@ -31,6 +31,7 @@ void printDeadLetter(const Json& letter) {
   add("message id", {message["id"].text});
   add("saga", {letter["saga"].text});
   add("key", {letter["key"].text});
+  if (!letter["withheld"].isNull()) add("data", {"needs the role `inspect`"});
   summary.print("  ");
   fieldColumns(message["data"]).printUnder("Data");
 

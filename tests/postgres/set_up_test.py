@@ -4,7 +4,7 @@ import subprocess
 import unittest
 
 from fleet import FleetTest, postgres
-from postgres_server import PASSWORD, free_port, program
+from postgres_server import PASSWORD, Postgres, free_port, program
 from skald_server import booking, eventually, skald
 
 
@@ -69,6 +69,24 @@ class SetUp(FleetTest):
         self.assertEqual([node.take("rooms")["key"] for _ in "ab"], ["a", "b"])
         self.assertTrue(node.lines("store trouble"))
         self.assertNotIn(PASSWORD, node.log())
+
+    def test_nodes_follow_a_synchronous_standby_that_is_promoted(self):
+        primary = self.enterContext(Postgres())
+        standby = self.enterContext(Postgres(primary))
+        primary.sql("ALTER SYSTEM SET synchronous_standby_names = '*'")
+        primary.sql("SELECT pg_reload_conf()")
+        eventually(lambda: primary.sql("SELECT sync_state FROM pg_stat_replication") == "sync")
+        self.url = standby.url().replace("/postgres", f",127.0.0.1:{primary.port}/postgres")
+        one, two = self.node().start(), self.node().start()
+        one.send([booking("a"), booking("b", id="m")])
+        hold = two.take("rooms")
+
+        primary.crash()
+        standby.sql("SELECT pg_promote()")
+        eventually(lambda: all(node.get("/healthz").status == 200 for node in self.nodes))
+        self.assertEqual(two.send(booking("b", id="m")).verdict, "200 duplicate")
+        self.assertEqual(one.answer(hold, "RoomHeld")["outcome"], "applied")
+        self.assertEqual(one.take("rooms")["key"], "b")
 
     def test_backups_and_scrubs_are_left_to_postgresql_and_erasing_works(self):
         node = self.node().start()

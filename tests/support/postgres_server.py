@@ -35,10 +35,13 @@ def free_port() -> int:
 
 
 class Postgres:
-    """A context manager. Settings are PostgreSQL's defaults, fsync included, but for those given."""
+    """A context manager. Settings are PostgreSQL's defaults, fsync included, but for those given.
 
-    def __init__(self, **settings: object) -> None:
-        self.settings = settings
+    With a `primary`, it is a standby of that server.
+    """
+
+    def __init__(self, primary: "Postgres | None" = None, **settings: object) -> None:
+        self.primary, self.settings = primary, settings
         self.port = free_port()
         self.process: subprocess.Popen[bytes] | None = None
         self.numbers = itertools.count(1)
@@ -55,6 +58,9 @@ class Postgres:
             (self.folder / "password").chmod(0o644)
             options = ["--username=skald", "--pwfile=password", "--auth=scram-sha-256", "--encoding=UTF8"]
             command = [program("initdb"), *options, "--no-locale", "--no-sync", "data"]
+            if self.primary:
+                options = ["--write-recovery-conf", "--checkpoint=fast", "--no-sync", "--pgdata=data"]
+                command = [program("pg_basebackup"), "--dbname", self.primary.url(), *options]
             subprocess.run(command, check=True, stdout=subprocess.DEVNULL, **self.account)
             self.start()
         except BaseException:

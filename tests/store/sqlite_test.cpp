@@ -135,6 +135,11 @@ TEST_CASE("a write that the disk refuses is a problem that passes") {
     refused = store.tryCommit({large});
     stamp = store.find(1)->row.stamp;
   }
+  {
+    const FileSizeLimit limit{1};
+    CHECK(store.keys({}) == Names{"k1"});
+    CHECK(store.totals().instances.at(0).count == 1);
+  }
   CHECK(refused->problem().code == "store_unavailable");
   CHECK(stamp == 1);
   store.save(large);

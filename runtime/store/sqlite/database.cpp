@@ -98,9 +98,11 @@ void Statement::bind(int position, Instant instant) {
 Transactions::Transactions(Database& database)
     : database_{database}, begin_{database, "BEGIN"}, commit_{database, "COMMIT"} {}
 
+bool Transactions::isUnderWay() const { return sqlite3_get_autocommit(database_.handle()) == 0; }
+
 void Transactions::rollBack() {
   // After some errors SQLite has rolled back by itself.
-  if (sqlite3_get_autocommit(database_.handle()) == 0) database_.execute("ROLLBACK");
+  if (isUnderWay()) database_.execute("ROLLBACK");
 }
 
 }  // namespace skald::sqlite

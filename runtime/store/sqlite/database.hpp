@@ -120,8 +120,9 @@ class Transactions {
  public:
   explicit Transactions(Database& database);
 
-  /// Commits if `work` returns, and rolls back if it throws.
+  /// Commits if `work` returns, and rolls back if it throws. Inside another transaction it is part of that.
   auto run(auto work) {
+    if (isUnderWay()) return work();
     begin_.run();
     try {
       auto result = work();
@@ -134,6 +135,7 @@ class Transactions {
   }
 
  private:
+  [[nodiscard]] bool isUnderWay() const;
   void rollBack();
 
   Database& database_;

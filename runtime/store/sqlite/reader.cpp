@@ -46,8 +46,8 @@ std::string selectLetterGroups(std::string_view source) {
 
 }  // namespace
 
-Reader::Reader(const std::filesystem::path& file, Recent recent)
-    : database_{file, Database::Access::Read},
+Reader::Reader(Database& database, Recent recent)
+    : database_{database},
       transactions_{database_},
       finder_{database_, recent},
       audit_{database_},

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <filesystem>
 #include <optional>
 #include <string>
 #include <utility>
@@ -12,11 +11,11 @@
 
 namespace skald::sqlite {
 
-/// Lists and histories, on a connection that cannot write. A page looks at a bounded number of rows and bytes.
+/// Lists and histories. A page looks at a bounded number of rows and bytes.
 /// Throws `Refused` for a bad cursor or address.
 class Reader {
  public:
-  Reader(const std::filesystem::path& file, Recent recent);
+  Reader(Database& database, Recent recent);
 
   [[nodiscard]] Totals totals();
   [[nodiscard]] Page<InstanceRow> instances(const InstanceFilter& filter, const PageRequest& request);
@@ -38,7 +37,7 @@ class Reader {
   [[nodiscard]] std::vector<AuditRecord> recordsBetween(std::uint64_t after, std::uint64_t last, Link link);
   [[nodiscard]] DeadLetter deadLetterAt(std::uint64_t position);
 
-  Database database_;
+  Database& database_;
   Transactions transactions_;
   InstanceFinder finder_;
   AuditCursor audit_;

@@ -22,7 +22,8 @@ class SqliteStore final : public DurableStore {
         folder_{folder},
         writer_{folder_.databaseFile()},
         loader_{folder_.databaseFile(), writer_.recent()},
-        reader_{folder_.databaseFile(), writer_.recent()},
+        reading_{folder_.databaseFile(), Database::Access::Read},
+        reader_{reading_, writer_.recent()},
         backup_{folder_.databaseFile()} {}
 
   void open(Callback<Opening> done) override {
@@ -128,16 +129,28 @@ class SqliteStore final : public DurableStore {
     });
   }
 
-  /// For queries that do not look in the journal. Those that queue up behind one retirement need no other.
+  /// Whether the tables show that many commits. Reads that queue up behind one retirement need no other.
+  bool settle(std::uint64_t commits) {
+    if (commits <= settledCommits_ || writer_.recent().journal.isEmpty()) return true;
+    const std::uint64_t settling = commits_;
+    try {
+      onWriter([this] { return writer_.settle(), true; });
+    } catch (const DatabaseError&) {
+      return false;
+    }
+    settledCommits_ = settling;
+    return true;
+  }
+
+  /// For queries that do not look in the journal.
   template <class T>
   void readTables(Callback<T> done, auto query, auto... arguments) {
     const auto afterSettling = [this, query, needed = commits_.load()](Reader& reader, const auto&... given) {
-      if (needed > settledCommits_ && !writer_.recent().journal.isEmpty()) {
-        const std::uint64_t settling = commits_;
-        onWriter([this] { return writer_.settle(), true; });
-        settledCommits_ = settling;
-      }
-      return (reader.*query)(given...);
+      if (settle(needed)) return (reader.*query)(given...);
+      T answer;
+      const auto ask = [&](Database& unsaved) { answer = (Reader{unsaved, writer_.recent()}.*query)(given...); };
+      onWriter([&] { return writer_.asIfSettled(ask), true; });
+      return answer;
     };
     read(std::move(done), afterSettling, std::move(arguments)...);
   }
@@ -164,6 +177,7 @@ class SqliteStore final : public DurableStore {
   DataFolder folder_;
   Writer writer_;
   InstanceLoader loader_;
+  Database reading_;
   Reader reader_;
   BackupFile backup_;
   std::atomic<bool> isCopying_ = false;

@@ -66,12 +66,7 @@ auto Writer::change(Route route, auto work) {
   try {
     const std::int64_t changesBefore = sqlite3_total_changes64(database_.handle());
     auto committed = transactions_.run([&] {
-      tallies_.forget();
-      addresses_.begin();
-      journal_.begin();
-      journal_.retire(route == Route::Tables);
-      instances_.storeRetiring();
-      outbox_.storeRetiring();
+      beginChange(route);
       auto result = work();
       audit_.flush();
       journal_.write();
@@ -95,6 +90,15 @@ auto Writer::change(Route route, auto work) {
   }
 }
 
+void Writer::beginChange(Route route) {
+  tallies_.forget();
+  addresses_.begin();
+  journal_.begin();
+  journal_.retire(route == Route::Tables);
+  instances_.storeRetiring();
+  outbox_.storeRetiring();
+}
+
 void Writer::forgetTransaction() {
   outbox_.forgetPositions();
   audit_.forget();
@@ -102,6 +106,19 @@ void Writer::forgetTransaction() {
 
 void Writer::settle() {
   if (!journal_.isEmpty()) change(Route::Tables, [] { return true; });
+}
+
+void Writer::asIfSettled(const std::function<void(Database&)>& read) {
+  const auto rollBack = [](Writer* writer) {
+    sqlite3_exec(writer->database_.handle(), "ROLLBACK", nullptr, nullptr, nullptr);
+    sqlite3_exec(writer->database_.handle(), "PRAGMA cache_spill = ON", nullptr, nullptr, nullptr);
+    writer->forgetTransaction();
+  };
+  const std::unique_ptr<Writer, decltype(rollBack)> ending{this, rollBack};
+  database_.execute("PRAGMA cache_spill = OFF; BEGIN");
+  beginChange(Route::Tables);
+  tallies_.write();
+  read(database_);
 }
 
 Opening Writer::open() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -27,6 +28,8 @@ class Writer {
   [[nodiscard]] std::vector<OutboxRow> claim(const std::string& queue, std::size_t max, std::size_t maxBytes);
   /// Brings the tables up to date with the journal.
   void settle();
+  /// For a disk that takes no writes: lets `read` see the tables as `settle` would leave them, in memory alone.
+  void asIfSettled(const std::function<void(Database&)>& read);
   /// Moves the log into the database if it has grown long. A failure leaves it for next time.
   void checkpointIfDue(bool mayWaitForReaders);
   /// If the latest write failed, tries another.
@@ -42,6 +45,7 @@ class Writer {
   [[nodiscard]] CommitStatus write(const Unit& unit, Route route);
   void write(const Erasure& erasure);
   void trimQuarantine();
+  void beginChange(Route route);
   void forgetTransaction();
 
   Database database_;

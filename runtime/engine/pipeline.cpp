@@ -8,7 +8,7 @@
 namespace skald {
 namespace {
 
-constexpr std::size_t jobsPerRun = 96;  // then the store gets its share of a burst, and the host serves its sockets
+constexpr std::size_t jobsPerRun = 256;  // then the store gets its share of a burst, and the host serves its sockets
 constexpr std::size_t jobsPrefetched = 4096;
 
 struct Announce {

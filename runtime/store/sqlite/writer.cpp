@@ -11,7 +11,7 @@
 namespace skald::sqlite {
 namespace {
 
-constexpr int checkpointPages = 4096;
+constexpr int checkpointPages = 8192;
 // Readers that overlap without end would keep the log from restarting, so past this the writer waits for them.
 constexpr int overduePages = 4 * checkpointPages;
 

@@ -7,8 +7,8 @@
 #include "runtime/engine/definitions.hpp"
 #include "runtime/engine/instance_codec.hpp"
 #include "runtime/engine/lookups.hpp"
+#include "runtime/store/common/attempt.hpp"
 #include "runtime/store/common/mailbox.hpp"
-#include "runtime/store/postgres/attempt.hpp"
 #include "runtime/store/postgres/batch_writer.hpp"
 #include "runtime/store/postgres/instance_lists.hpp"
 #include "runtime/store/postgres/loading.hpp"
@@ -259,7 +259,7 @@ namespace skald {
 
 Result<Imported> importIntoPostgres(Store& source, const std::function<void()>& advance, const Secret& url,
                                     const std::function<void()>& beforeCommit) {
-  return postgres::attempt<Imported>([&] { return postgres::Importer{source, advance, url}.run(beforeCommit); });
+  return attemptOn<Imported>("PostgreSQL", [&] { return postgres::Importer{source, advance, url}.run(beforeCommit); });
 }
 
 }  // namespace skald

@@ -1,6 +1,6 @@
 #include "runtime/store/postgres/postgres_store.hpp"
 
-#include "runtime/store/postgres/attempt.hpp"
+#include "runtime/store/common/attempt.hpp"
 #include "runtime/store/postgres/herald.hpp"
 #include "runtime/store/postgres/instance_lists.hpp"
 #include "runtime/store/postgres/loading.hpp"
@@ -32,7 +32,7 @@ class Janitor {
   void tidy() {
     constexpr int restPerWork = 10;
     const auto began = std::chrono::steady_clock::now();
-    std::ignore = attempt<Rows>([this] {
+    std::ignore = attemptOn<Rows>("PostgreSQL", [this] {
       connection_.retrying([this] { return connection_.run("SELECT number_batches()"); });
       connection_.run("SELECT fold_tallies()");
       return connection_.run(
@@ -162,7 +162,9 @@ class PostgresStore final : public DurableStore, private Coordinator {
 
   template <class T, class Work>
   void perform(JobThread& thread, Callback<T> done, Work work) {
-    thread.add([this, done = std::move(done), work = std::move(work)]() mutable { answer(done, attempt<T>(work)); });
+    thread.add([this, done = std::move(done), work = std::move(work)]() mutable {
+      answer(done, attemptOn<T>("PostgreSQL", work));
+    });
   }
 
   template <class T>
@@ -203,7 +205,7 @@ class PostgresStore final : public DurableStore, private Coordinator {
 namespace skald {
 
 Result<std::unique_ptr<DurableStore>> openPostgresStore(const Secret& url, Executor executor) {
-  return postgres::attempt<std::unique_ptr<DurableStore>>([&]() -> std::unique_ptr<DurableStore> {
+  return attemptOn<std::unique_ptr<DurableStore>>("PostgreSQL", [&]() -> std::unique_ptr<DurableStore> {
     return std::make_unique<postgres::PostgresStore>(url, std::move(executor));
   });
 }

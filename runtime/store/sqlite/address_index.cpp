@@ -75,9 +75,8 @@ void AddressIndex::begin() {
   written_ = stored_;
 }
 
-bool AddressIndex::add(const InstanceRow& row) {
-  const std::uint64_t hash = new_.hashOf(row.address);
-  return remember(hash, row.serial) && !isIndexed_.finds(hash);
+bool AddressIndex::add(std::uint64_t hash, std::uint64_t serial) {
+  return remember(hash, serial) && !isIndexed_.finds(hash);
 }
 
 void AddressIndex::keep(const InstanceRow& row) {

@@ -51,7 +51,7 @@ class AddressIndex {
 
   void begin();
   /// Makes a new instance known. False if another may have its address.
-  bool add(const InstanceRow& row);
+  bool add(std::uint64_t hash, std::uint64_t serial);
   /// For a row that has just been inserted into `instances`.
   void keep(const InstanceRow& row);
   /// Ends a transaction by writing some to the table, in proportion to those kept, so that no commit takes long.

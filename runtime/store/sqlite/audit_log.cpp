@@ -18,8 +18,11 @@ AuditLog::AuditLog(Database& database)
       newest_{database, selectNewestRecord} {}
 
 void AuditLog::append(std::uint64_t serial, const AuditRecord& record, Trail& trail) {
+  append(serial, pack(buffer_, record), trail);
+}
+
+void AuditLog::append(std::uint64_t serial, Bytes packed, Trail& trail) {
   if (last_ == 0) last_ = newest_.first<std::uint64_t>().value_or(0);
-  const Bytes packed = pack(buffer_, record);
   if (run_.size() + packed.content.size() > auditRunBytes) flush();
   ByteWriter writer{run_};
   writer.number(trail.last);

@@ -26,6 +26,7 @@ class AuditLog {
   explicit AuditLog(Database& database);
 
   void append(std::uint64_t serial, const AuditRecord& record, Trail& trail);
+  void append(std::uint64_t serial, Bytes packed, Trail& trail);
   /// Must precede a commit or the release of a savepoint.
   void flush();
   /// Must follow a rollback.

@@ -9,14 +9,6 @@
 namespace skald::sqlite {
 namespace {
 
-constexpr std::size_t largestJournaledBody = 16'384;  // a larger one is not worth writing twice
-
-/// Lookups and parts are read from the tables, together with the instance's row.
-bool fitsJournal(const InstanceWrite& write) {
-  return write.parts.empty() && write.indexed.empty() && write.unindexed.empty() &&
-         write.row.body.size() <= largestJournaledBody;
-}
-
 InstanceEntry headOf(std::string_view journaled) {
   InstanceEntry entry;
   Loader loader{journaled};
@@ -105,14 +97,10 @@ void InstanceTables::storeRetiring() {
 CommitStatus InstanceTables::write(const std::vector<InstanceWrite>& writes, Route route) {
   std::vector<std::pair<Standing, const InstanceRow*>> replaced;
   for (const InstanceWrite& write : writes) {
-    std::optional<Trail> trail = trailBefore(write);
+    std::optional<Trail> trail = trailBefore(write.row.serial, write.expectedStamp);
     if (!trail) return CommitStatus::Conflict;
     if (write.expectedStamp == 0 && !isFree(write.row, route)) return CommitStatus::KeyTaken;
     for (const AuditRecord& record : write.audit) audit_.append(write.row.serial, record, *trail);
-    if (route == Route::Journal && fitsJournal(write)) {
-      journal(write.row, *trail);
-      continue;
-    }
     journal_.drop(Journal::Table::Instances, journalKeyOf(write.row.serial));
     replaced.emplace_back(store(write.row, *trail), &write.row);
     writeParts(write);
@@ -136,22 +124,25 @@ std::optional<InstanceTables::Standing> InstanceTables::standingOf(std::uint64_t
   return is;
 }
 
-std::optional<Trail> InstanceTables::trailBefore(const InstanceWrite& write) {
-  if (write.expectedStamp == 0) return Trail{};
-  const std::string_view journaled = journal_.find(Journal::Table::Instances, journalKeyOf(write.row.serial));
+std::optional<Trail> InstanceTables::trailBefore(std::uint64_t serial, std::uint64_t expectedStamp) {
+  if (expectedStamp == 0) return Trail{};
+  const std::string_view journaled = journal_.find(Journal::Table::Instances, journalKeyOf(serial));
   if (!journaled.empty()) {
     const InstanceEntry head = headOf(journaled);
-    return head.row.stamp == write.expectedStamp ? std::optional{head.trail} : std::nullopt;
+    return head.row.stamp == expectedStamp ? std::optional{head.trail} : std::nullopt;
   }
-  const std::optional<Standing> stored = standingOf(write.row.serial);
-  return stored && stored->stamp == write.expectedStamp ? std::optional{stored->trail} : std::nullopt;
+  const std::optional<Standing> stored = standingOf(serial);
+  return stored && stored->stamp == expectedStamp ? std::optional{stored->trail} : std::nullopt;
 }
 
 bool InstanceTables::isFree(const InstanceRow& row, Route route) {
-  if (standingOf(row.serial)) return false;
-  if (route == Route::Tables) return !finder_.byAddress(row.address);
-  return journal_.find(Journal::Table::Instances, journalKeyOf(row.serial)).empty() &&
-         created_.insert(row.serial).second && addresses_.add(row);
+  if (route == Route::Journal) return seemsFree(row.serial, addresses_.newAddresses().hashOf(row.address));
+  return !standingOf(row.serial) && !finder_.byAddress(row.address);
+}
+
+bool InstanceTables::seemsFree(std::uint64_t serial, std::uint64_t addressHash) {
+  return !standingOf(serial) && journal_.find(Journal::Table::Instances, journalKeyOf(serial)).empty() &&
+         created_.insert(serial).second && addresses_.add(addressHash, serial);
 }
 
 void InstanceTables::write(const Note& note) {
@@ -160,11 +151,14 @@ void InstanceTables::write(const Note& note) {
   moveTrail_.run(entry.trail.last, entry.trail.count, entry.row.serial);
 }
 
-void InstanceTables::journal(const InstanceRow& row, const Trail& trail) {
+bool InstanceTables::journal(const PackedBatch::Instance& write) {
+  std::optional<Trail> trail = trailBefore(write.serial, write.expectedStamp);
+  if (!trail || (write.expectedStamp == 0 && !seemsFree(write.serial, write.addressHash))) return false;
+  for (ByteReader records{write.audit}; !records.atEnd();) audit_.append(write.serial, Bytes{records.text()}, *trail);
   buffer_.clear();
-  journalHead(Saver{buffer_}, row, trail);
-  journalRest(Saver{buffer_}, row);
-  journal_.put(Journal::Table::Instances, journalKeyOf(row.serial), buffer_);
+  journalHead(Saver{buffer_}, write, *trail);
+  journal_.put(Journal::Table::Instances, journalKeyOf(write.serial), buffer_ += write.rest);
+  return true;
 }
 
 InstanceTables::Standing InstanceTables::store(const InstanceRow& row, const Trail& trail) {

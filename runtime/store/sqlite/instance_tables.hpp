@@ -9,6 +9,7 @@
 #include "runtime/engine/store.hpp"
 #include "runtime/store/sqlite/database.hpp"
 #include "runtime/store/sqlite/instance_finder.hpp"
+#include "runtime/store/sqlite/packed_batch.hpp"
 #include "runtime/store/sqlite/tally_tables.hpp"
 
 namespace skald::sqlite {
@@ -21,7 +22,9 @@ class InstanceTables {
   [[nodiscard]] DueInstances due(Instant until, std::size_t max);
   /// Begins a transaction.
   void storeRetiring();
-  /// Unless the answer is `Ok`, the caller must roll back.
+  /// Only on the route `Journal`. If it gives false, the caller must roll back.
+  [[nodiscard]] bool journal(const PackedBatch::Instance& write);
+  /// Straight to the tables. Unless the answer is `Ok`, the caller must roll back.
   [[nodiscard]] CommitStatus write(const std::vector<InstanceWrite>& writes, Route route);
   /// Only on the route `Tables`.
   void write(const Note& note);
@@ -38,9 +41,9 @@ class InstanceTables {
   };
 
   [[nodiscard]] std::optional<Standing> standingOf(std::uint64_t serial);
-  [[nodiscard]] std::optional<Trail> trailBefore(const InstanceWrite& write);
+  [[nodiscard]] std::optional<Trail> trailBefore(std::uint64_t serial, std::uint64_t expectedStamp);
   [[nodiscard]] bool isFree(const InstanceRow& row, Route route);
-  void journal(const InstanceRow& row, const Trail& trail);
+  [[nodiscard]] bool seemsFree(std::uint64_t serial, std::uint64_t addressHash);
   /// Gives what it replaced.
   Standing store(const InstanceRow& row, const Trail& trail);
   void count(const Standing& before, const InstanceRow& row);

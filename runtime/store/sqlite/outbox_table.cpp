@@ -15,6 +15,12 @@ std::string atOutboxKey(const std::string& sql) {
   return sql + " WHERE queue = ?1 AND queued_at = ?2 AND serial = ?3 AND number = ?4";
 }
 
+OutboxKey unpackOutboxKey(std::string_view bytes) {
+  OutboxKey key;
+  Loader{bytes}(key.queue, key.queuedAt, key.serial, key.number);
+  return key;
+}
+
 Rows queryAt(Statement& statement, const OutboxKey& key, const auto&... more) {
   return statement.query(key.queue, key.queuedAt.time_since_epoch().count(), key.serial, key.number, more...);
 }
@@ -60,25 +66,20 @@ Instant& OutboxTable::newestStoredIn(const std::string& queue) {
 void OutboxTable::storeRetiring() {
   std::vector<std::pair<OutboxKey, std::string_view>> rows;
   for (const auto& [keyBytes, message] : journal_.retiring(Journal::Table::Outbox)) {
-    OutboxKey& key = rows.emplace_back(OutboxKey{}, message).first;
-    Loader{keyBytes}(key.queue, key.queuedAt, key.serial, key.number);
+    rows.emplace_back(unpackOutboxKey(keyBytes), message);
   }
   std::ranges::sort(rows);
   for (const auto& [key, message] : rows) store(key, {message}, true);
 }
 
-void OutboxTable::write(const OutboxRow& row, Route route) {
-  const OutboxKey& key = row.key;
-  const std::string_view keyBytes = pack(keyBuffer_, key.queue, key.queuedAt, key.serial, key.number).content;
+void OutboxTable::write(const PackedBatch::Outgoing& row, Route route) {
+  const OutboxKey key = unpackOutboxKey(row.key);
   const bool mayBeStored = key.queuedAt <= newestStoredIn(key.queue);
-  const Bytes message = row.message ? pack(buffer_, *row.message) : Bytes{};
-  if (route == Route::Journal && row.message && row.claimed && !mayBeStored &&
-      message.content.size() <= largeMessageBytes) {
-    return journal_.put(Journal::Table::Outbox, keyBytes, message.content);
-  }
-  journal_.drop(Journal::Table::Outbox, keyBytes);
+  const bool fits = !row.message.empty() && row.message.size() <= largeMessageBytes && row.claimed && !mayBeStored;
+  if (route == Route::Journal && fits) return journal_.put(Journal::Table::Outbox, row.key, row.message);
+  journal_.drop(Journal::Table::Outbox, row.key);
   if (mayHoldLarge_ && mayBeStored) runAt(removeLarge_, key);
-  if (row.message) return store(key, message, row.claimed);
+  if (!row.message.empty()) return store(key, {row.message}, row.claimed);
   if (!mayBeStored) return;
   runAt(remove_, key);
   if (database_.changedRows() != 0) tallies_.countQueued(key.queue, -1);

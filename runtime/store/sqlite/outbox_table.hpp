@@ -7,6 +7,7 @@
 #include "runtime/engine/records.hpp"
 #include "runtime/store/sqlite/database.hpp"
 #include "runtime/store/sqlite/journal.hpp"
+#include "runtime/store/sqlite/packed_batch.hpp"
 #include "runtime/store/sqlite/tally_tables.hpp"
 
 namespace skald::sqlite {
@@ -23,7 +24,7 @@ class OutboxTable {
   void renewEpoch();
   /// Begins a transaction.
   void storeRetiring();
-  void write(const OutboxRow& row, Route route);
+  void write(const PackedBatch::Outgoing& row, Route route);
   [[nodiscard]] std::vector<OutboxRow> claim(const std::string& queue, std::size_t max, std::size_t maxBytes);
   /// Must follow a transaction that failed.
   void forgetPositions();
@@ -42,8 +43,6 @@ class OutboxTable {
   bool mayHoldLarge_;
   std::map<std::string, OutboxKey> firstUnclaimed_;  // every earlier row of the queue is claimed
   std::map<std::string, Instant> newestStored_;      // the table has no later row of the queue
-  std::string buffer_;
-  std::string keyBuffer_;
 };
 
 }  // namespace skald::sqlite

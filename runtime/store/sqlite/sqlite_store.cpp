@@ -5,6 +5,7 @@
 #include <atomic>
 #include <future>
 
+#include "runtime/store/common/attempt.hpp"
 #include "runtime/store/common/job_thread.hpp"
 #include "runtime/store/sqlite/backup_file.hpp"
 #include "runtime/store/sqlite/data_folder.hpp"
@@ -34,7 +35,9 @@ class SqliteStore final : public DurableStore {
     answer(done, attempt<Loaded>([&] { return loader_.load(request); }));
   }
   void commit(Batch batch, Callback<std::vector<CommitStatus>> done) override {
-    write(std::move(done), [this, batch = std::move(batch)] { return writer_.commit(*batch); });
+    auto packed = std::make_shared<const PackedBatch>(*batch, writer_.recent().addresses);
+    write(std::move(done),
+          [this, batch = std::move(batch), packed = std::move(packed)] { return writer_.commit(*batch, *packed); });
     ++commits_;
   }
   void due(Instant until, std::size_t max, Callback<DueInstances> done) override {
@@ -157,13 +160,7 @@ class SqliteStore final : public DurableStore {
 
   template <class T>
   Result<T> attempt(const auto& work) {
-    try {
-      return work();
-    } catch (const Refused& refusal) {
-      return refusal.problem;
-    } catch (const std::exception& error) {
-      return Problem{"store_unavailable", fmt::format("{}: {}", folder_.databaseFile().string(), error.what())};
-    }
+    return attemptOn<T>(fileName_, work);
   }
 
   template <class T>
@@ -175,6 +172,7 @@ class SqliteStore final : public DurableStore {
   // goes.
   Executor executor_;
   DataFolder folder_;
+  std::string fileName_ = folder_.databaseFile().string();
   Writer writer_;
   InstanceLoader loader_;
   Database reading_;

@@ -2,7 +2,6 @@
 
 #include <sqlite3.h>
 
-#include <algorithm>
 #include <memory>
 #include <utility>
 
@@ -156,29 +155,29 @@ std::vector<OutboxRow> Writer::claim(const std::string& queue, std::size_t max, 
 }
 
 // Refusals are rare and savepoints cost a copy of each page, so the first try goes without them.
-std::vector<CommitStatus> Writer::commit(const std::vector<Unit>& units) {
-  const auto needsTables = [](const Unit& unit) { return !unit.notes.empty() || !unit.erasures.empty(); };
-  const Route route = std::ranges::any_of(units, needsTables) ? Route::Tables : Route::Journal;
+std::vector<CommitStatus> Writer::commit(const std::vector<Unit>& units, const PackedBatch& packed) {
+  const Route route = packed.needsTables ? Route::Tables : Route::Journal;
   try {
-    return change(route, [&] { return writeTogether(units, route); });
+    return change(route, [&] { return writeTogether(units, packed, route); });
   } catch (const UnitRefused&) {
-    return change(Route::Tables, [&] { return writeApart(units); });
+    return change(Route::Tables, [&] { return writeApart(units, packed); });
   }
 }
 
-std::vector<CommitStatus> Writer::writeTogether(const std::vector<Unit>& units, Route route) {
-  for (const Unit& unit : units) {
-    if (write(unit, route) != CommitStatus::Ok) throw UnitRefused{};
+std::vector<CommitStatus> Writer::writeTogether(const std::vector<Unit>& units, const PackedBatch& packed,
+                                                Route route) {
+  for (std::size_t index = 0; index < units.size(); ++index) {
+    if (write(units[index], packed.shares[index], route) != CommitStatus::Ok) throw UnitRefused{};
   }
   trimQuarantine();
   return {units.size(), CommitStatus::Ok};
 }
 
-std::vector<CommitStatus> Writer::writeApart(const std::vector<Unit>& units) {
+std::vector<CommitStatus> Writer::writeApart(const std::vector<Unit>& units, const PackedBatch& packed) {
   std::vector<CommitStatus> statuses;
-  for (const Unit& unit : units) {
+  for (std::size_t index = 0; index < units.size(); ++index) {
     savepoint_.run();
-    if (statuses.emplace_back(write(unit, Route::Tables)) == CommitStatus::Ok) {
+    if (statuses.emplace_back(write(units[index], packed.shares[index], Route::Tables)) == CommitStatus::Ok) {
       audit_.flush();
     } else {
       undo_.run();
@@ -209,18 +208,37 @@ void Writer::write(const Erasure& erasure) {
   }
 }
 
-CommitStatus Writer::write(const Unit& unit, Route route) {
+CommitStatus Writer::write(const Unit& unit, const PackedBatch::Share& packed, Route route) {
+  const bool isJournaled = route == Route::Journal && (packed.isWhole || !packed.instances.empty());
+  if (isJournaled) {
+    for (const PackedBatch::Instance& instance : packed.instances) {
+      if (!instances_.journal(instance)) return CommitStatus::Conflict;
+    }
+  }
+  if (!isJournaled || !packed.isWhole) {
+    if (!writeRecords(unit)) return CommitStatus::Conflict;
+    const CommitStatus status = isJournaled ? CommitStatus::Ok : instances_.write(unit.instances, route);
+    if (status != CommitStatus::Ok) return status;
+    appendLogs(unit);
+  }
+  for (const PackedBatch::Outgoing& row : packed.outgoing) outbox_.write(row, route);
+  return CommitStatus::Ok;
+}
+
+bool Writer::writeRecords(const Unit& unit) {
   for (const std::string& id : unit.removedDeadLetters) {
     removeLetter_.run(id);
-    if (database_.changedRows() == 0) return CommitStatus::Conflict;
+    if (database_.changedRows() == 0) return false;
   }
   for (const Definition& added : unit.definitions) {
     addDefinition_.run(added.saga, added.version, added.fingerprint, added.deployedAt, Bytes{added.bytecode});
-    if (database_.changedRows() == 0) return CommitStatus::Conflict;
+    if (database_.changedRows() == 0) return false;
   }
   for (const StoredSettings& settings : unit.settings) putSettings_.run(settings.saga, Bytes{settings.body});
-  if (const CommitStatus status = instances_.write(unit.instances, route); status != CommitStatus::Ok) return status;
-  for (const OutboxRow& row : unit.outbox) outbox_.write(row, route);
+  return true;
+}
+
+void Writer::appendLogs(const Unit& unit) {
   for (const FeedCursor& cursor : unit.cursors) putCursor_.run(cursor.subscriber, cursor.after);
   for (const Note& note : unit.notes) instances_.write(note);
   for (const Erasure& erasure : unit.erasures) write(erasure);
@@ -231,7 +249,6 @@ CommitStatus Writer::write(const Unit& unit, Route route) {
                    letter.kind, letter.time,
                    pack(buffer_, letter.message, letter.problem.message, letter.attempts, letter.subscriber));
   }
-  return CommitStatus::Ok;
 }
 
 // A few bytes may fit where no real commit would.

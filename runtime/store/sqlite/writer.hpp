@@ -23,7 +23,7 @@ class Writer {
   [[nodiscard]] Recent recent() const { return {journal_, addresses_.newAddresses()}; }
 
   [[nodiscard]] Opening open();
-  [[nodiscard]] std::vector<CommitStatus> commit(const std::vector<Unit>& units);
+  [[nodiscard]] std::vector<CommitStatus> commit(const std::vector<Unit>& units, const PackedBatch& packed);
   [[nodiscard]] DueInstances due(Instant until, std::size_t max);
   [[nodiscard]] std::vector<OutboxRow> claim(const std::string& queue, std::size_t max, std::size_t maxBytes);
   /// Brings the tables up to date with the journal.
@@ -40,9 +40,14 @@ class Writer {
 
  private:
   auto change(Route route, auto work);
-  [[nodiscard]] std::vector<CommitStatus> writeTogether(const std::vector<Unit>& units, Route route);
-  [[nodiscard]] std::vector<CommitStatus> writeApart(const std::vector<Unit>& units);
-  [[nodiscard]] CommitStatus write(const Unit& unit, Route route);
+  [[nodiscard]] std::vector<CommitStatus> writeTogether(const std::vector<Unit>& units, const PackedBatch& packed,
+                                                        Route route);
+  [[nodiscard]] std::vector<CommitStatus> writeApart(const std::vector<Unit>& units, const PackedBatch& packed);
+  [[nodiscard]] CommitStatus write(const Unit& unit, const PackedBatch::Share& packed, Route route);
+  /// Definitions, settings and the removal of dead letters. False for a conflict.
+  [[nodiscard]] bool writeRecords(const Unit& unit);
+  /// The feed and its cursors, notes, erasures and dead letters. Nothing of these is refused.
+  void appendLogs(const Unit& unit);
   void write(const Erasure& erasure);
   void trimQuarantine();
   void beginChange(Route route);

@@ -116,8 +116,10 @@ std::string jsonString(std::string_view text) {
 
 std::string messageData(std::string_view typed) {
   const auto data = Json::parse(typed);
-  if (!data) throw Refused{{data.problem().code, "the data is " + data.problem().message}};
-  return data->dump();
+  if (data) return data->dump();
+  const bool namesFile = typed.ends_with(".json") || typed.ends_with(".jsonl");
+  throw Refused{{data.problem().code, namesFile ? "the data must be the JSON itself, not the name of a file"
+                                                : "the data is " + data.problem().message}};
 }
 
 }  // namespace skald::cli

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "runtime/engine/store.hpp"
+#include "runtime/store/sqlite/address_index.hpp"
+
+namespace skald::sqlite {
+
+/// The bulk of a batch in its stored form. The engine's thread makes it, as the units are many small objects in that
+/// core's cache, and fetching them from another core costs more than writing them. Its views refer to itself.
+class PackedBatch {
+ public:
+  /// A write that may go to the journal.
+  struct Instance {
+    std::uint64_t serial = 0;
+    std::uint64_t stamp = 0;
+    Instant wakeAt;
+    std::uint64_t expectedStamp = 0;
+    std::uint64_t addressHash = 0;  // of a new one
+    std::string_view rest;          // by `journalRest`
+    std::string_view audit;         // a text for each record
+  };
+  struct Outgoing {
+    std::string_view key;
+    std::string_view message;  // empty for a removal
+    bool claimed = false;
+  };
+  struct Share {
+    std::span<const Instance> instances;  // all of its unit's, or none
+    std::span<const Outgoing> outgoing;
+    bool isWhole = false;  // its unit has nothing else
+  };
+
+  PackedBatch(const std::vector<Unit>& units, const NewAddresses& addresses);
+  PackedBatch(const PackedBatch&) = delete;
+  PackedBatch& operator=(const PackedBatch&) = delete;
+
+  std::vector<Share> shares;  // one for each unit
+  bool needsTables = false;   // for a note or an erasure, which look at stored rows
+
+ private:
+  void add(const InstanceWrite& write, const NewAddresses& addresses);
+  [[nodiscard]] std::string_view keep(std::string_view bytes);
+
+  std::vector<Instance> instances_;
+  std::vector<Outgoing> outgoing_;
+  std::vector<std::vector<char>> chunks_;
+  std::string buffer_;
+  std::string records_;
+};
+
+}  // namespace skald::sqlite

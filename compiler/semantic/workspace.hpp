@@ -141,7 +141,7 @@ class Workspace {
  private:
   static constexpr std::size_t maxErrors = 200;
   static constexpr std::size_t maxConsidered = 50'000;  ///< Candidates for suggestions, in one run.
-  static constexpr std::uint32_t maxMuted = 3;  ///< Each level of `forIndexOnly` may double the work.
+  static constexpr std::uint32_t maxMuted = 3;          ///< Each level of `forIndexOnly` may double the work.
   static constexpr std::uint32_t maxDescent = 450;
 
   Diagnostics& diagnostics_;

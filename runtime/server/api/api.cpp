@@ -91,8 +91,8 @@ void Api::dispatch(Request& request, Exchange& exchange) {
       const Caller& caller = *request.notes.caller;
       request.notes.route = &route;
       if (const auto objection = caller.objectionTo(route.role)) throw Refused{*objection};
-      return route.handler(
-          {host_, streams_, activity_, request, target, route.argumentsIn(target.segments), exchange, caller, observatory_});
+      return route.handler({host_, streams_, activity_, request, target, route.argumentsIn(target.segments), exchange,
+                            caller, observatory_});
     }
     allowed.push_back(route.method);
   }

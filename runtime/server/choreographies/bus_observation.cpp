@@ -14,7 +14,9 @@ namespace {
 
 std::string ifUsable(std::string_view text) { return choreography::isUsableName(text) ? std::string{text} : ""; }
 
-std::string cutError(std::string_view text) { return std::string{firstCodePoints(text, choreography::longestErrorText)}; }
+std::string cutError(std::string_view text) {
+  return std::string{firstCodePoints(text, choreography::longestErrorText)};
+}
 
 /// A message has one key. Of several choreographies, the one that it starts names the field.
 std::string keyFieldOf(const std::string& type, const choreography::Declarations& hosted) {
@@ -72,7 +74,8 @@ choreography::Trail trailOfFault(const Envelope& envelope, const Envelope::Fault
   return trail;
 }
 
-choreography::Trail trailOfMessage(Envelope& envelope, const AmqpMessage& amqp, const choreography::Declarations& hosted) {
+choreography::Trail trailOfMessage(Envelope& envelope, const AmqpMessage& amqp,
+                                   const choreography::Declarations& hosted) {
   Message& message = envelope.message;
   // A declaration may name a base type or an interface.
   const auto declared = std::ranges::find_if(envelope.types, [&](const std::string& type) {

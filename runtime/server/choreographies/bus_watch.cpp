@@ -85,7 +85,8 @@ void BusWatch::storeWaiting() {
     std::vector<choreography::Trail> trails;
     for (Taken& taken : *batch) {
       Result<choreography::Trail> trail = observeOnBus(taken.delivery.message, hosted);
-      trail ? trails.push_back(std::move(*trail)) : observatory.warn("an observed message is passed over", trail.problem().message);
+      trail ? trails.push_back(std::move(*trail))
+            : observatory.warn("an observed message is passed over", trail.problem().message);
     }
     return trails;
   };

@@ -13,10 +13,10 @@ std::string_view lineEndingOf(std::string_view text) {
   return end != std::string_view::npos && text.substr(0, end).ends_with('\r') ? "\r\n" : "\n";
 }
 
-bool readsAs(const concrete::SyntaxTree& original, FileId file, const std::string& text) {
+bool readsAs(const concrete::Document& original, FileId file, const std::string& text) {
   if (text.size() > maxSourceBytes) return false;
   Diagnostics unused;
-  const std::optional<concrete::SyntaxTree> tree = concrete::parse(file, text, unused);
+  const std::optional<concrete::Document> tree = concrete::parse(file, text, unused);
   const auto alike = [](const concrete::Word& one, const concrete::Word& other) {
     return one.text == other.text && one.comments.size() == other.comments.size();
   };
@@ -26,7 +26,7 @@ bool readsAs(const concrete::SyntaxTree& original, FileId file, const std::strin
 }  // namespace
 
 std::optional<std::string> formatSource(FileId file, const std::string& text, Diagnostics& diagnostics) {
-  const std::optional<concrete::SyntaxTree> tree = concrete::parse(file, text, diagnostics);
+  const std::optional<concrete::Document> tree = concrete::parse(file, text, diagnostics);
   if (!tree) return std::nullopt;
   std::string formatted = format::typeset(format::applyStyle(*tree), lineEndingOf(text));
   if (formatted == text || readsAs(*tree, file, formatted)) return formatted;

@@ -36,7 +36,7 @@ bool isBracketed(const Node& node) {
 
 class Stylist {
  public:
-  explicit Stylist(const concrete::SyntaxTree& tree) : words_{tree.words}, out_{tree.words} {}
+  explicit Stylist(const concrete::Document& tree) : words_{tree.words}, out_{tree.words} {}
 
   void write(const Node& node) {
     const Nodes parts = node.parts;
@@ -333,7 +333,7 @@ class Stylist {
 
 }  // namespace
 
-std::vector<Piece> applyStyle(const concrete::SyntaxTree& tree) {
+std::vector<Piece> applyStyle(const concrete::Document& tree) {
   Stylist stylist{tree};
   stylist.write(tree.root);
   return stylist.pieces();

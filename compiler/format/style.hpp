@@ -8,6 +8,6 @@
 namespace skald::compiler::format {
 
 /// Says where each construct has spaces, and where it may or must break.
-[[nodiscard]] std::vector<Piece> applyStyle(const concrete::SyntaxTree& tree);
+[[nodiscard]] std::vector<Piece> applyStyle(const concrete::Document& tree);
 
 }  // namespace skald::compiler::format

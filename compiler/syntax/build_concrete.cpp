@@ -81,7 +81,7 @@ class ConcreteBuilder {
  public:
   ConcreteBuilder(const Tokens& tokens, std::string_view text) : tokens_{tokens}, text_{text} {}
 
-  concrete::SyntaxTree build(antlr4::ParserRuleContext* file) {
+  concrete::Document build(antlr4::ParserRuleContext* file) {
     concrete::Node root = nodeOf(file);
     return {std::move(words_), std::move(root)};
   }
@@ -134,7 +134,7 @@ class ConcreteBuilder {
 
 }  // namespace
 
-concrete::SyntaxTree buildConcrete(const Tokens& tokens, std::string_view text, Grammar::FileContext* file) {
+concrete::Document buildConcrete(const Tokens& tokens, std::string_view text, Grammar::FileContext* file) {
   return ConcreteBuilder{tokens, text}.build(file);
 }
 

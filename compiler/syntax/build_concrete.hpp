@@ -6,7 +6,6 @@
 namespace skald::compiler::syntax {
 
 /// `file` must have been parsed without errors.
-[[nodiscard]] concrete::SyntaxTree buildConcrete(const Tokens& tokens, std::string_view text,
-                                                 Grammar::FileContext* file);
+[[nodiscard]] concrete::Document buildConcrete(const Tokens& tokens, std::string_view text, Grammar::FileContext* file);
 
 }  // namespace skald::compiler::syntax

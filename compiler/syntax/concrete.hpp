@@ -69,12 +69,12 @@ struct Node {
   bool operator==(const Node&) const = default;
 };
 
-struct SyntaxTree {
+struct Document {
   std::vector<Word> words;  ///< The last is empty, and stands for the end of the file.
   Node root;
 };
 
 /// Gives nothing if it reports an error.
-[[nodiscard]] std::optional<SyntaxTree> parse(FileId file, const std::string& text, Diagnostics& diagnostics);
+[[nodiscard]] std::optional<Document> parse(FileId file, const std::string& text, Diagnostics& diagnostics);
 
 }  // namespace skald::compiler::concrete

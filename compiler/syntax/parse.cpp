@@ -52,12 +52,12 @@ ast::File parse(FileId file, const std::string& text, Diagnostics& diagnostics) 
   }
 }
 
-std::optional<concrete::SyntaxTree> concrete::parse(FileId file, const std::string& text, Diagnostics& diagnostics) {
+std::optional<concrete::Document> concrete::parse(FileId file, const std::string& text, Diagnostics& diagnostics) {
   const std::size_t known = diagnostics.size();
   try {
     syntax::Tokens tokens{file, text, diagnostics};
     tokens.check();
-    return parseTokens(tokens, [&](auto* tree) -> std::optional<SyntaxTree> {
+    return parseTokens(tokens, [&](auto* tree) -> std::optional<Document> {
       syntax::Builder{tokens}.file(tree);  // it finds the errors that the grammar lets through
       if (diagnostics.size() > known) return std::nullopt;
       return syntax::buildConcrete(tokens, text, tree);

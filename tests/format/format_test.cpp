@@ -57,7 +57,7 @@ void forEachSource(const auto& check) {
     for (const std::string& path : DiskReader{}.expand(root + folder).value()) {
       const std::string text = textIn(path);
       Diagnostics diagnostics;
-      const std::optional<concrete::SyntaxTree> tree = concrete::parse(FileId{0}, text, diagnostics);
+      const std::optional<concrete::Document> tree = concrete::parse(FileId{0}, text, diagnostics);
       if (!tree) continue;
       INFO(path);
       check(path, text, *tree);
@@ -87,14 +87,14 @@ TEST_CASE("each case gives the layout that is saved beside it") {
 }
 
 TEST_CASE("every file keeps its tokens, comments and programs, and formatting it twice changes nothing") {
-  forEachSource([](const std::string& path, const std::string& text, const concrete::SyntaxTree&) {
+  forEachSource([](const std::string& path, const std::string& text, const concrete::Document&) {
     const std::string once = checkedFormat(text);
     if (once != text) CHECK((Meaning{path, once} == Meaning{path, text}));
   });
 }
 
 TEST_CASE("random layouts of the same tokens give one output") {
-  forEachSource([](const std::string&, const std::string&, const concrete::SyntaxTree& tree) {
+  forEachSource([](const std::string&, const std::string&, const concrete::Document& tree) {
     const Scrambler scrambler{tree};
     skald::testing::forSeeds(1, [&](std::mt19937_64& random) {
       const std::string first = formatted(scrambler.layout(random, false));
@@ -104,7 +104,7 @@ TEST_CASE("random layouts of the same tokens give one output") {
 }
 
 TEST_CASE("comments and empty lines at random places are kept, and change no program") {
-  forEachSource([](const std::string& path, const std::string&, const concrete::SyntaxTree& tree) {
+  forEachSource([](const std::string& path, const std::string&, const concrete::Document& tree) {
     const Scrambler scrambler{tree};
     skald::testing::forSeeds(2, [&](std::mt19937_64& random) {
       random.discard(tree.words.size());  // so that files differ in how many comments they get

@@ -12,7 +12,7 @@ namespace skald::compiler::testing {
 /// Writes the tokens of a file again in random layouts, without the file's own comments.
 class Scrambler {
  public:
-  explicit Scrambler(const concrete::SyntaxTree& tree) : tree_{tree} { survey(tree.root); }
+  explicit Scrambler(const concrete::Document& tree) : tree_{tree} { survey(tree.root); }
 
   /// `decorated` adds comments and empty lines anywhere.
   [[nodiscard]] std::string layout(std::mt19937_64& random, bool decorated) const {
@@ -70,7 +70,7 @@ class Scrambler {
     return commas > 0;
   }
 
-  const concrete::SyntaxTree& tree_;
+  const concrete::Document& tree_;
   std::set<std::uint32_t> inStringText_;
   std::set<std::uint32_t> listEnds_;
 };

@@ -24,6 +24,7 @@ Exit table(const TableOptions& options) {
   const compiler::Compilation compilation = compileOrRefuse({options.path});
   std::vector<compiler::table::TransitionTable> tables;
   const Workflows selected = selectWorkflows(compilation, options.saga, options.choreography);
+  tables.reserve(selected.sagas.size() + selected.choreographies.size());
   for (const auto saga : selected.sagas) {
     tables.push_back(compiler::table::buildTable(compilation.model, compilation.sources, saga));
   }

@@ -93,8 +93,9 @@ class Loader {
   void load(std::pair<First, Second>& pair) {
     (*this)(pair.first, pair.second);
   }
-  template <class T>
-  void load(std::vector<T>& items) {
+  template <class Items>
+    requires requires(Items items) { items.emplace_back(); }
+  void load(Items& items) {
     items.clear();
     for (std::size_t left = reader_.count(); left > 0; --left) load(items.emplace_back());
   }

@@ -54,7 +54,7 @@ enum class Op : std::uint8_t {
   Publish,     // message a with the record r[b]
   Send,        // likewise
   Reply,       // likewise
-  Call,        // call site a: r[b] is the command, r[b+1] what the undo captures, r[b+2] the limit or none
+  Call,        // call site a: takes the command from r[b] and the undo's captures from r[b+1]; r[b+2] is the limit
   Commit,
   // These end the handler, through any actions that it is inside. r[b] is the reason, or none.
   Goto,        // to state a; c numbers it for traces

@@ -26,7 +26,7 @@ bool Context::undone(MessageId /*command*/) { failWithoutInstance("`undone()`");
 void Context::publish(MessageId /*event*/, const Value& /*data*/) { failWithoutInstance("`publish`"); }
 void Context::send(MessageId /*command*/, const Value& /*data*/) { failWithoutInstance("`send`"); }
 void Context::reply(MessageId /*reply*/, const Value& /*data*/) { failWithoutInstance("`reply`"); }
-void Context::call(SiteId /*site*/, const Value& /*data*/, const Value& /*captures*/, const Value& /*limit*/) {
+void Context::call(SiteId /*site*/, Value /*data*/, Value /*captures*/, const Value& /*limit*/) {
   failWithoutInstance("`call`");
 }
 void Context::commit() { failWithoutInstance("`commit`"); }

@@ -30,7 +30,7 @@ class Context {
   virtual void publish(MessageId event, const Value& data);
   virtual void send(MessageId command, const Value& data);
   virtual void reply(MessageId reply, const Value& data);
-  virtual void call(SiteId site, const Value& data, const Value& captures, const Value& limit);
+  virtual void call(SiteId site, Value data, Value captures, const Value& limit);
   virtual void commit();
 
   // After one of these, the code must call `endHandler` and return at once, as must each action that it is inside.

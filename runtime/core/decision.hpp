@@ -1,5 +1,7 @@
 #pragma once
 
+#include <boost/container/small_vector.hpp>
+
 #include <optional>
 #include <string>
 #include <string_view>
@@ -115,13 +117,15 @@ struct Reached {
 using Effect = std::variant<effect::Dispatch, effect::Withdraw, effect::Publish, effect::Respond, effect::Fault,
                             effect::Bury, effect::Audit, effect::Breach, effect::Reached>;
 
+using Effects = boost::container::small_vector<Effect, 4>;
+
 struct Decision {
   Outcome outcome = Outcome::Applied;
   std::optional<Problem> error;   // why it was rejected
   bool refused = false;           // rejected with no record, since the sender is to correct or repeat it
   bool changed = false;           // the instance must be stored
   std::optional<Marker> earlier;  // for a repeated message id
-  std::vector<Effect> effects;    // release these once the instance is stored with them
+  Effects effects;    // release these once the instance is stored with them
 };
 
 }  // namespace skald

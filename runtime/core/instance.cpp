@@ -30,15 +30,6 @@ std::optional<Status> parseStatus(std::string_view name) {
   return static_cast<Status>(found - statusNames.begin());
 }
 
-Status Instance::status() const {
-  if (run == 0) return Status::Absent;
-  if (paused) return Status::Paused;
-  if (trouble) return Status::Stuck;
-  if (compensation) return Status::Compensating;
-  if (stateKind == StateKind::Success) return Status::Succeeded;
-  return stateKind == StateKind::Failure ? Status::Failed : Status::Running;
-}
-
 Instant Instance::wakeAt() const {
   Instant earliest = alarms.empty() ? never : alarms.begin()->key.dueAt;
   for (const StartedDeadline& deadline : deadlines) {
@@ -91,10 +82,10 @@ SpanId Instance::spanOfMessage(Number number, std::uint32_t attempt) const {
   return mix(mix(seed, UINT64_MAX - 3), std::uint64_t{number} << 32U | attempt) | 1U;
 }
 
-Ancestor Instance::ancestorAt(const Lineage& step) const {
+const OriginPointer& Instance::originAt(const Lineage& step) const {
+  if (const OriginPointer& origin = step.origin ? step.origin : lineage.origin) return origin;
   static const auto unknown = std::make_shared<const Origin>();
-  const OriginPointer& origin = step.origin ? step.origin : lineage.origin;
-  return {origin ? origin : unknown, spanOfStep(step.revision)};
+  return unknown;
 }
 
 std::optional<Sender> senderOf(Uuid id) {

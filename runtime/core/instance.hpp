@@ -1,5 +1,7 @@
 #pragma once
 
+#include <boost/container/small_vector.hpp>
+
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -140,9 +142,31 @@ struct Generation {
   std::uint64_t salt = 0;
 };
 
+// What nearly every instance has lies inside it.
+using ActiveStates = boost::container::small_vector<ActiveState, 3>;
+using ArmedTimers = boost::container::small_vector<ArmedTimer, 1>;
+using Tallies = boost::container::small_vector<Tally, 4>;
+
+/// All that a handler can change in an instance, besides its data, calls and markers.
+struct Progress {
+  StateId state;  // the leaf that it is in, or that it left to compensate
+  StateKind stateKind = StateKind::Normal;
+  Number nextNumber = 1;
+  Number firstUndoable = 1;  // no earlier call has an undo registered
+  std::uint64_t idsMade = 0;
+  ActiveStates active;  // outermost first; a final state stands alone
+  ArmedTimers timers;
+  Tallies tallies;
+  std::vector<StartedDeadline> deadlines;
+  std::vector<Request> requests;
+  SharedMap<Alarm, std::monostate> alarms;  // these follow from the rest, and are not stored
+  std::optional<Compensation> compensation;
+  std::optional<Problem> trouble;  // why it is stuck
+};
+
 /// Everything that is stored under one key of one saga. Copying it takes time that follows the program's size alone.
 /// A waiting room is an absent instance that stands for one value of a `unique` or `indexed` field.
-struct Instance {
+struct Instance : Progress {
   std::uint64_t serial = 0;
   std::uint64_t seed = 0;
   std::uint32_t version = 0;
@@ -158,37 +182,28 @@ struct Instance {
 
   Value key;
   std::vector<Value> data;
-  StateId state;  // the leaf that it is in, or that it left to compensate
-  StateKind stateKind = StateKind::Normal;
-  std::vector<ActiveState> active;  // outermost first; a final state stands alone
-  std::vector<ArmedTimer> timers;
-  std::vector<StartedDeadline> deadlines;
-  std::optional<Compensation> compensation;
-  std::optional<Problem> trouble;  // why it is stuck
   bool paused = false;
   std::optional<OwedMigration> owedMigration;
   bool erased = false;     // the run has finished, and its data is gone
   Number erasedBelow = 0;  // the calls before this one have lost their payloads
   std::vector<Generation> generations;
 
-  Number nextNumber = 1;
   Number firstOfRun = 1;
-  Number firstUndoable = 1;  // no earlier call has an undo registered
-  std::uint64_t idsMade = 0;
   SharedMap<Number, CallRecord> calls;
-  std::vector<Tally> tallies;
-  std::vector<Request> requests;
-
   Markers markers;
   SharedMap<std::uint64_t, Deferred> deferred;  // in arrival order
   std::uint64_t nextDeferred = 0;
   std::uint64_t deferredBytes = 0;
+  SharedMap<StateId, Sieve> sieves;  // not stored
 
-  // These follow from the rest, and are not stored.
-  SharedMap<Alarm, std::monostate> alarms;
-  SharedMap<StateId, Sieve> sieves;
-
-  [[nodiscard]] Status status() const;
+  [[nodiscard]] Status status() const {
+    if (run == 0) return Status::Absent;
+    if (paused) return Status::Paused;
+    if (trouble) return Status::Stuck;
+    if (compensation) return Status::Compensating;
+    if (stateKind == StateKind::Success) return Status::Succeeded;
+    return stateKind == StateKind::Failure ? Status::Failed : Status::Running;
+  }
   /// Whether it takes no messages and fires no timers for now.
   [[nodiscard]] bool isBusy() const { return compensation || trouble || paused; }
   /// When `step` next needs a `Wake`.
@@ -204,7 +219,8 @@ struct Instance {
   // Span ids derive from the seed, so a later step can name an earlier one as its parent.
   [[nodiscard]] SpanId spanOfStep(std::uint64_t madeRevision) const;
   [[nodiscard]] SpanId spanOfMessage(Number number, std::uint32_t attempt) const;
-  [[nodiscard]] Ancestor ancestorAt(const Lineage& step) const;
+  [[nodiscard]] const OriginPointer& originAt(const Lineage& step) const;
+  [[nodiscard]] Ancestor ancestorAt(const Lineage& step) const { return {originAt(step), spanOfStep(step.revision)}; }
   /// Of the newest generation, or 0 if it was never restored.
   [[nodiscard]] std::uint64_t salt() const { return generations.empty() ? 0 : generations.back().salt; }
 };

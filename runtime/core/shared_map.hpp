@@ -1,5 +1,6 @@
 #pragma once
 
+#include <boost/container/small_vector.hpp>
 #include <boost/smart_ptr/intrusive_ptr.hpp>
 #include <boost/smart_ptr/intrusive_ref_counter.hpp>
 
@@ -74,7 +75,7 @@ class SharedMap {
       for (; position >= child->size; ++child) position -= child->size;
       node = child->node.get();
     }
-    return std::span{node->entries}.subspan(position);
+    return {node->entries.data() + position, node->entries.size() - position};
   }
   /// The map must not be empty.
   [[nodiscard]] const Entry& last() const {
@@ -163,6 +164,7 @@ class SharedMap {
 
  private:
   static constexpr std::size_t fanOut = 24;
+  static constexpr std::size_t usualEntries = 3;  // most maps are this small, and take one allocation
 
   struct Child {
     Key lowest;  // no key below the child is less; the first child's is never consulted
@@ -171,8 +173,8 @@ class SharedMap {
   };
 
   struct Node : boost::intrusive_ref_counter<Node> {
-    std::vector<Entry> entries;
     std::vector<Child> children;
+    boost::container::small_vector<Entry, usualEntries> entries;
 
     [[nodiscard]] bool isLeaf() const { return children.empty(); }
     [[nodiscard]] std::size_t size() const {
@@ -188,6 +190,7 @@ class SharedMap {
     }
     [[nodiscard]] std::size_t offsetFor(const Key& key) const {
       if (entries.empty() || entries.back().key < key) return entries.size();
+      if (!(key < entries.back().key)) return entries.size() - 1;  // the newest is wanted most often
       const auto found =
           std::partition_point(entries.begin(), entries.end(), [&](const Entry& entry) { return entry.key < key; });
       return static_cast<std::size_t>(found - entries.begin());
@@ -219,8 +222,8 @@ class SharedMap {
     }
   };
 
-  static Node& own(NodePointer& node) {
-    if (node->use_count() == 1) return *node;
+  static Node& own(NodePointer& node) { return node->use_count() == 1 ? *node : unshare(node); }
+  static Node& unshare(NodePointer& node) {
     NodePointer copy = new Node;
     if (node->isLeaf()) copy->entries.reserve(node->entries.size() + 1);  // as one is often added next
     copy->entries.assign(node->entries.begin(), node->entries.end());
@@ -234,9 +237,9 @@ class SharedMap {
   }
 
   /// Moves the upper half of an overfull node to a new one. Appends leave the old one full, as lists only append.
-  template <class Item>
-  static NodePointer split(Node& node, std::vector<Item> Node::* items, std::size_t added) {
-    std::vector<Item>& source = node.*items;
+  template <class Items>
+  static NodePointer split(Node& node, Items Node::* items, std::size_t added) {
+    Items& source = node.*items;
     if (source.size() <= fanOut) return nullptr;
     const auto middle = source.begin() + static_cast<std::ptrdiff_t>(added == fanOut ? fanOut : fanOut / 2);
     NodePointer sibling = new Node;
@@ -252,7 +255,6 @@ class SharedMap {
         node.entries[offset].value = std::move(value);
         return nullptr;
       }
-      if (node.entries.empty()) node.entries.reserve(4);
       node.entries.emplace(node.entries.begin() + static_cast<std::ptrdiff_t>(offset), std::move(key),
                            std::move(value));
       return split(node, &Node::entries, offset);

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cstring>
 
 #include "runtime/core/mix.hpp"
 #include "runtime/core/value.hpp"
@@ -30,16 +29,6 @@ bool partsAlike(const Value& left, const Value& right, auto alike) {
     ++other;
   }
   return true;
-}
-
-std::uint64_t digestText(std::uint64_t digest, std::string_view text) {
-  digest = mix(digest, text.size());
-  for (std::size_t offset = 0; offset < text.size(); offset += sizeof digest) {
-    std::uint64_t word = 0;
-    std::memcpy(&word, text.data() + offset, std::min(sizeof word, text.size() - offset));
-    digest = mix(digest, word);
-  }
-  return digest;
 }
 
 }  // namespace

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
+#include <boost/container/small_vector.hpp>
 
 #include <algorithm>
-#include <array>
 #include <functional>
 
 #include "runtime/core/builtins.hpp"
@@ -11,45 +11,6 @@
 
 namespace skald {
 namespace {
-
-/// The registers of one running function. Each thread keeps those of every call depth for reuse, all `none`.
-class RegisterFrame {
- public:
-  explicit RegisterFrame(std::size_t count) : stack_{threadStack()} {
-    if (stack_.depth == limits::nesting) {
-      failForCallDepth();
-    }
-    std::vector<Value>& storage = stack_.frames[stack_.depth];
-    if (storage.size() < count) storage.resize(count);
-    registers_ = {storage.data(), count};
-    ++stack_.depth;
-  }
-  RegisterFrame(const RegisterFrame&) = delete;
-  RegisterFrame& operator=(const RegisterFrame&) = delete;
-  ~RegisterFrame() {
-    for (Value& value : registers_) value = {};
-    --stack_.depth;
-  }
-
-  Value& operator[](std::uint32_t index) const { return registers_[index]; }
-  [[nodiscard]] std::span<Value> from(std::uint32_t first, std::size_t count) const {
-    return registers_.subspan(first, count);
-  }
-
- private:
-  struct Stack {
-    std::array<std::vector<Value>, limits::nesting> frames;
-    std::size_t depth = 0;
-  };
-
-  static Stack& threadStack() {
-    thread_local Stack stack;
-    return stack;
-  }
-
-  Stack& stack_;
-  std::span<Value> registers_;
-};
 
 /// Remembers the leaf that a loop is in. Its own copy of the entries keeps that leaf alive and unchanged.
 class LoopCursor {
@@ -71,17 +32,17 @@ class LoopCursor {
   std::size_t start_ = 0;
 };
 
-Value callFunction(const Program& program, FunctionId id, std::span<Value> arguments, Context& context);
+Value callFunction(const Program& program, FunctionId id, std::span<Value> arguments, Context& context, std::size_t depth);
 
 /// One call of one function.
 class Activation {
  public:
-  Activation(const Program& program, const Function& function, Context& context)
-      : program_{program}, function_{function}, context_{context}, r_{function.registers} {}
+  Activation(const Program& program, const Function& function, Context& context, std::size_t depth)
+      : program_{program}, function_{function}, context_{context}, depth_{depth}, registers_(function.registers) {}
 
   Value execute(std::span<Value> arguments) {
     try {
-      std::ranges::move(arguments, r_.from(0, arguments.size()).begin());
+      std::ranges::move(arguments, registers_.data());
       return interpret();
     } catch (const PlacedFailure&) {
       throw;
@@ -96,6 +57,8 @@ class Activation {
 
  private:
   Value interpret();
+
+  std::span<Value> registersFrom(std::uint32_t first, std::size_t count) { return {registers_.data() + first, count}; }
 
   Value endHandler() {
     context_.endHandler();
@@ -113,7 +76,7 @@ class Activation {
   }
 
   Value apply(Builtin builtin, std::uint32_t first) {
-    const std::span<Value> arguments = r_.from(first, arityOf(builtin));
+    const std::span<Value> arguments = registersFrom(first, arityOf(builtin));
     Value result = applyBuiltin(context_, builtin, arguments);
     for (Value& argument : arguments) argument = {};
     return result;
@@ -122,7 +85,7 @@ class Activation {
   Value invoke(FunctionId id, std::uint32_t first) {
     const Function& callee = program_.functions[id];
     context_.spend(effortToInvoke(callee));
-    return callFunction(program_, id, r_.from(first, callee.parameters), context_);
+    return callFunction(program_, id, registersFrom(first, callee.parameters), context_, depth_ + 1);
   }
 
   bool advance(const Value& collection, Value& position, Value& item) {
@@ -140,91 +103,102 @@ class Activation {
   const Program& program_;
   const Function& function_;
   Context& context_;
-  RegisterFrame r_;
+  std::size_t depth_;
+  boost::container::small_vector<Value, 32> registers_;
   LoopCursor cursor_;
   std::size_t current_ = 0;
 };
 
 Value Activation::interpret() {
   const std::span<const Instruction> code = function_.code;
+  const std::span<Value> r = registersFrom(0, registers_.size());
   for (std::size_t next = 0; next < code.size();) {
     current_ = next++;
     const auto [op, a, b, c] = code[current_];
     switch (op) {
-      case Op::Constant: r_[a] = program_.constants[b]; break;
-      case Op::Copy: r_[a] = r_[b]; break;
-      case Op::Take: r_[a] = std::move(r_[b]); break;
-      case Op::LoadSlot: r_[a] = context_.slot(SlotId{b}); break;
-      case Op::TakeSlot: r_[a] = std::move(context_.editSlot(SlotId{b})); break;
-      case Op::StoreSlot: context_.editSlot(SlotId{a}) = std::move(r_[b]); break;
-      case Op::LoadKey: r_[a] = context_.key(); break;
-      case Op::GetField: r_[a] = r_[b].field(c); break;
-      case Op::SetField: r_[a].setField(b, r_[c]); break;
-      case Op::MakeRecord: r_[a] = Value::record(r_.from(b, c)); break;
-      case Op::MakeList: r_[a] = makeCollection(Kind::List, r_.from(b, c)); break;
-      case Op::MakeSet: r_[a] = makeCollection(Kind::Set, r_.from(b, c)); break;
-      case Op::MakeMap: r_[a] = makeCollection(Kind::Map, r_.from(b, c)); break;
-      case Op::AddItem: r_[a].add(r_[b]); break;
-      case Op::RemoveItem: removeItem(context_, r_[a], r_[b]); break;
-      case Op::PutItem: r_[a].put(r_[b], r_[c]); break;
-      case Op::Not: r_[a] = Value::boolean(!r_[b].asBool()); break;
-      case Op::Negate: r_[a] = negate(r_[b]); break;
-      case Op::Add: r_[a] = add(context_, r_[b], r_[c]); break;
-      case Op::Subtract: r_[a] = subtract(r_[b], r_[c]); break;
-      case Op::Multiply: r_[a] = multiply(r_[b], r_[c]); break;
-      case Op::Divide: r_[a] = divide(r_[b], r_[c]); break;
-      case Op::Remainder: r_[a] = remainder(r_[b], r_[c]); break;
-      case Op::Equal: r_[a] = compare(r_[b], std::equal_to{}, r_[c]); break;
-      case Op::NotEqual: r_[a] = compare(r_[b], std::not_equal_to{}, r_[c]); break;
-      case Op::Less: r_[a] = compare(r_[b], std::less{}, r_[c]); break;
-      case Op::LessEqual: r_[a] = compare(r_[b], std::less_equal{}, r_[c]); break;
-      case Op::Format: r_[a] = toText(context_, program_, TypeId{c}, r_[b]); break;
-      case Op::Apply: r_[a] = apply(static_cast<Builtin>(b), c); break;
+      case Op::Constant: r[a] = program_.constants[b]; break;
+      case Op::Copy: r[a] = r[b]; break;
+      case Op::Take: r[a] = std::move(r[b]); break;
+      case Op::LoadSlot: r[a] = context_.slot(SlotId{b}); break;
+      case Op::TakeSlot: r[a] = std::move(context_.editSlot(SlotId{b})); break;
+      case Op::StoreSlot: context_.editSlot(SlotId{a}) = std::move(r[b]); break;
+      case Op::LoadKey: r[a] = context_.key(); break;
+      case Op::GetField: r[a] = r[b].field(c); break;
+      case Op::SetField: r[a].setField(b, r[c]); break;
+      case Op::MakeRecord: r[a] = Value::record(r.subspan(b, c)); break;
+      case Op::MakeList: r[a] = makeCollection(Kind::List, r.subspan(b, c)); break;
+      case Op::MakeSet: r[a] = makeCollection(Kind::Set, r.subspan(b, c)); break;
+      case Op::MakeMap: r[a] = makeCollection(Kind::Map, r.subspan(b, c)); break;
+      case Op::AddItem: r[a].add(r[b]); break;
+      case Op::RemoveItem: removeItem(context_, r[a], r[b]); break;
+      case Op::PutItem: r[a].put(r[b], r[c]); break;
+      case Op::Not: r[a] = Value::boolean(!r[b].asBool()); break;
+      case Op::Negate: r[a] = negate(r[b]); break;
+      case Op::Add: r[a] = add(context_, r[b], r[c]); break;
+      case Op::Subtract: r[a] = subtract(r[b], r[c]); break;
+      case Op::Multiply: r[a] = multiply(r[b], r[c]); break;
+      case Op::Divide: r[a] = divide(r[b], r[c]); break;
+      case Op::Remainder: r[a] = remainder(r[b], r[c]); break;
+      case Op::Equal: r[a] = compare(r[b], std::equal_to{}, r[c]); break;
+      case Op::NotEqual: r[a] = compare(r[b], std::not_equal_to{}, r[c]); break;
+      case Op::Less: r[a] = compare(r[b], std::less{}, r[c]); break;
+      case Op::LessEqual: r[a] = compare(r[b], std::less_equal{}, r[c]); break;
+      case Op::Format: r[a] = toText(context_, program_, TypeId{c}, r[b]); break;
+      case Op::Apply: r[a] = apply(static_cast<Builtin>(b), c); break;
       case Op::Invoke:
-        r_[a] = invoke(FunctionId{b}, c);
+        r[a] = invoke(FunctionId{b}, c);
         if (context_.handlerEnded()) return {};
         break;
       case Op::Jump: next = jumpTo(a); break;
-      case Op::JumpIf: next = r_[b].asBool() ? jumpTo(a) : next; break;
-      case Op::JumpUnless: next = r_[b].asBool() ? next : jumpTo(a); break;
-      case Op::JumpIfNone: next = r_[b].isNone() ? jumpTo(a) : next; break;
-      case Op::JumpIfSome: next = r_[b].isNone() ? next : jumpTo(a); break;
-      case Op::Next: next = advance(r_[b], r_[b + 1], r_[c]) ? next : jumpTo(a); break;
-      case Op::Return: return std::move(r_[a]);
-      case Op::Now: r_[a] = Value::timestamp(context_.now()); break;
-      case Op::NewId: r_[a] = Value::uuid(context_.newId()); break;
-      case Op::Meta: r_[a] = context_.meta(static_cast<MetaField>(b)); break;
-      case Op::InState: r_[a] = Value::boolean(context_.inState(StateId{b})); break;
-      case Op::Succeeded: r_[a] = Value::boolean(context_.succeeded(MessageId{b})); break;
-      case Op::Undone: r_[a] = Value::boolean(context_.undone(MessageId{b})); break;
-      case Op::Publish: context_.publish(MessageId{a}, r_[b]); break;
-      case Op::Send: context_.send(MessageId{a}, r_[b]); break;
-      case Op::Reply: context_.reply(MessageId{a}, r_[b]); break;
-      case Op::Call: context_.call(SiteId{a}, r_[b], r_[b + 1], r_[b + 2]); break;
+      case Op::JumpIf: next = r[b].asBool() ? jumpTo(a) : next; break;
+      case Op::JumpUnless: next = r[b].asBool() ? next : jumpTo(a); break;
+      case Op::JumpIfNone: next = r[b].isNone() ? jumpTo(a) : next; break;
+      case Op::JumpIfSome: next = r[b].isNone() ? next : jumpTo(a); break;
+      case Op::Next: next = advance(r[b], r[b + 1], r[c]) ? next : jumpTo(a); break;
+      case Op::Return: return std::move(r[a]);
+      case Op::Now: r[a] = Value::timestamp(context_.now()); break;
+      case Op::NewId: r[a] = Value::uuid(context_.newId()); break;
+      case Op::Meta: r[a] = context_.meta(static_cast<MetaField>(b)); break;
+      case Op::InState: r[a] = Value::boolean(context_.inState(StateId{b})); break;
+      case Op::Succeeded: r[a] = Value::boolean(context_.succeeded(MessageId{b})); break;
+      case Op::Undone: r[a] = Value::boolean(context_.undone(MessageId{b})); break;
+      case Op::Publish: context_.publish(MessageId{a}, r[b]); break;
+      case Op::Send: context_.send(MessageId{a}, r[b]); break;
+      case Op::Reply: context_.reply(MessageId{a}, r[b]); break;
+      case Op::Call: context_.call(SiteId{a}, std::move(r[b]), std::move(r[b + 1]), r[b + 2]); break;
       case Op::Commit: context_.commit(); break;
-      case Op::Goto: context_.goTo(StateId{a}, r_[b], c); return endHandler();
-      case Op::Compensate: context_.compensate(RollbackId{a}, r_[b]); return endHandler();
-      case Op::Reject: context_.reject(r_[b]); return endHandler();
+      case Op::Goto: context_.goTo(StateId{a}, r[b], c); return endHandler();
+      case Op::Compensate: context_.compensate(RollbackId{a}, r[b]); return endHandler();
+      case Op::Reject: context_.reject(r[b]); return endHandler();
     }
   }
   return {};
 }
 
-Value callFunction(const Program& program, FunctionId id, std::span<Value> arguments, Context& context) {
+/// Most timers are a literal, and need no registers.
+const Value* constantResultOf(const Program& program, const Function& function) {
+  const std::span<const Instruction> code = function.code;
+  const bool isLiteral = code.size() == 2 && code[0].op == Op::Constant && code[1].op == Op::Return && code[0].a == code[1].a;
+  return isLiteral ? &program.constants[code[0].b] : nullptr;
+}
+
+Value callFunction(const Program& program, FunctionId id, std::span<Value> arguments, Context& context, std::size_t depth) {
   const Function& function = program.functions[id];
   if (arguments.size() != function.parameters) {
     throw Failure{
         fmt::format("a function of {} parameters was given {} arguments", function.parameters, arguments.size())};
   }
   if (function.native != nullptr) return function.native(context, arguments);
-  return Activation{program, function, context}.execute(arguments);
+  if (depth == limits::nesting) failForCallDepth();
+  if (const Value* constant = constantResultOf(program, function)) return *constant;
+  return Activation{program, function, context, depth}.execute(arguments);
 }
 
 }  // namespace
 
 Value run(const Program& program, FunctionId function, std::span<Value> arguments, Context& context) {
   context.endHandler(false);
-  Value result = callFunction(program, function, arguments, context);
+  Value result = callFunction(program, function, arguments, context, 0);
   context.endHandler(false);
   return result;
 }

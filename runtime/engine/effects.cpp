@@ -18,7 +18,7 @@ class EffectRecorder {
  public:
   EffectRecorder(Workspace& workspace, Row& row) : workspace_{workspace}, row_{row}, instance_{row.instance} {}
 
-  void record(std::vector<Effect>& effects) {
+  void record(Effects& effects) {
     const auto isAudit = [](const Effect& effect) { return std::holds_alternative<effect::Audit>(effect); };
     for (auto effect = effects.begin(); effect != effects.end();) {
       // A step's effects come before its audit record, but for some that follow the last one.

@@ -13,7 +13,7 @@ class RecordingContext : public Context {
   const Value& slot(SlotId slot) override { return data[slot]; }
   Value& editSlot(SlotId slot) override { return data[slot]; }
   void publish(MessageId event, const Value& /*data*/) override { note("publish", event.index); }
-  void call(SiteId site, const Value& /*data*/, const Value& /*captures*/, const Value& /*limit*/) override {
+  void call(SiteId site, Value /*data*/, Value /*captures*/, const Value& /*limit*/) override {
     note("call", site.index);
   }
   void goTo(StateId state, const Value& /*reason*/, std::uint32_t /*jump*/) override { note("goto", state.index); }

@@ -30,12 +30,14 @@ void beginCause(Turn& turn, MessagePointer cause, Number call) {
   const CallRecord* answered = call == 0 ? nullptr : instance.calls.find(call);
   if (answered != nullptr) {
     const bool namesAttempt = cause && cause->attempt != 0 && cause->attempt <= answered->attempt;
-    turn.parent = {instance.ancestorAt(answered->lineage).origin,
+    turn.parent = {instance.originAt(answered->lineage),
                    instance.spanOfMessage(call, namesAttempt ? cause->attempt : answered->attempt)};
   } else {
     turn.parent = instance.run == 0 ? rootOfNextRun(instance) : instance.ancestorAt(instance.lineage);
   }
-  if (cause) turn.parent = descendFrom(std::move(turn.parent), *cause, answered != nullptr);
+  if (cause && (!cause->traceparent.empty() || !cause->headers.empty())) {
+    turn.parent = descendFrom(std::move(turn.parent), *cause, answered != nullptr);
+  }
   turn.cause = std::move(cause);
 }
 
@@ -60,7 +62,7 @@ Lineage lineageOfUndo(const Turn& turn, const CallRecord& undone) {
   Lineage lineage = lineageOfStep(turn);
   const OriginPointer& theirs = undone.lineage.origin;
   if (!theirs || theirs == lineage.origin || theirs->headers.empty()) return lineage;
-  Origin origin = *turn.instance.ancestorAt(lineage).origin;
+  Origin origin = *turn.instance.originAt(lineage);
   origin.headers = mergeHeaders(theirs->headers, origin.headers);
   lineage.origin = std::make_shared<const Origin>(std::move(origin));
   return lineage;

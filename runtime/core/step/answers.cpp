@@ -52,14 +52,14 @@ Verdict offerReply(Turn& turn, Number number, Reply& reply) {
   return {choice.is(ItemKind::Ignore) ? Outcome::Ignored : Outcome::Applied};
 }
 
-void recordSuccess(Turn& turn, Number number, const Reply& reply) {
+void recordSuccess(Turn& turn, Number number, Reply& reply) {
   CallRecord& call = *editCall(turn, number);
   call.succeeded = true;
   call.failures.clear();
   if (call.role == CallRole::Undo) return undoSucceeded(turn, number);
   if (Tally* tally = editTally(turn, number, call)) tally->succeeded = true;
   if (call.role == CallRole::Send) return;
-  call.result = reply.result;
+  call.result = std::move(reply.result);
   call.resultPosition = reply.position;
   undoAfterSuccess(turn, number);
 }

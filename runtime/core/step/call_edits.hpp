@@ -2,7 +2,9 @@
 
 #include <boost/container/small_vector.hpp>
 
+#include <ranges>
 #include <utility>
+#include <variant>
 
 #include "runtime/core/instance.hpp"
 
@@ -12,46 +14,65 @@ namespace skald::stepping {
 /// each was: sharing the map would copy its neighbours too.
 class CallEdits {
  public:
-  /// Where the innermost savepoint began.
-  struct Mark {
-    Number firstNew = 0;
-    std::size_t notes = 0;
-  };
-
   explicit CallEdits(Instance& instance) : instance_{instance} {}
 
   /// Null if there is no such call.
   CallRecord* edit(Number number) {
     CallRecord* call = instance_.calls.edit(number);
-    const bool isNoted = number >= mark_.firstNew || (earlier_.size() > mark_.notes && earlier_.back().first == number);
-    if (call != nullptr && !isNoted) earlier_.emplace_back(number, *call);
+    if (call != nullptr && needsNote(number)) notes_.emplace_back(number, *call);
     return call;
+  }
+  /// Says what the call's state has taken from it.
+  void settle(Number number, Taken taken) {
+    CallRecord& call = *instance_.calls.edit(number);
+    if (needsNote(number)) notes_.emplace_back(number, Standing{call.taken, call.open});
+    call.taken = taken;
+    call.open = call.isPending();
   }
   /// `number` must have been taken in this step.
   void add(Number number, CallRecord&& call) { instance_.calls.set(number, std::move(call)); }
   void drop(Number number) {
-    if (number < mark_.firstNew) edit(number);
+    if (CallRecord* call = needsNote(number) ? instance_.calls.edit(number) : nullptr) {
+      notes_.emplace_back(number, std::move(*call));
+    }
     instance_.calls.erase(number);
   }
 
-  /// Gives the mark around the new one, for `endNoting`.
-  [[nodiscard]] Mark beginNoting() { return std::exchange(mark_, {instance_.nextNumber, earlier_.size()}); }
+  void beginNoting() { firstNew_ = instance_.nextNumber; }
   void undo() {
     auto& calls = instance_.calls;
-    for (; earlier_.size() > mark_.notes; earlier_.pop_back()) {
-      calls.set(earlier_.back().first, std::move(earlier_.back().second));
+    for (auto& [number, earlier] : std::views::reverse(notes_)) {
+      if (const auto* standing = std::get_if<Standing>(&earlier)) {
+        CallRecord& call = *calls.edit(number);
+        call.taken = standing->taken;
+        call.open = standing->open;
+      } else {
+        calls.set(number, std::get<CallRecord>(std::move(earlier)));
+      }
     }
-    while (!calls.empty() && calls.last().key >= mark_.firstNew) calls.erase(Number{calls.last().key});
+    while (!calls.empty() && calls.last().key >= firstNew_) calls.erase(Number{calls.last().key});
   }
-  void endNoting(Mark outer) {
-    mark_ = outer;
-    if (outer.firstNew == 0) earlier_.clear();
+  void endNoting() {
+    firstNew_ = 0;
+    notes_.clear();
   }
 
  private:
+  /// Settling is by far the commonest change, and needs no more than this to be undone.
+  struct Standing {
+    Taken taken;
+    bool open;
+  };
+  using Note = std::pair<Number, std::variant<Standing, CallRecord>>;
+
+  [[nodiscard]] bool needsNote(Number number) const {
+    return number < firstNew_ && (notes_.empty() || notes_.back().first != number ||
+                                  std::holds_alternative<Standing>(notes_.back().second));
+  }
+
   Instance& instance_;
-  Mark mark_;
-  boost::container::small_vector<std::pair<Number, CallRecord>, 2> earlier_;
+  Number firstNew_ = 0;  // 0 outside a savepoint
+  boost::container::small_vector<Note, 2> notes_;
 };
 
 }  // namespace skald::stepping

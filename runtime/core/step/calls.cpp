@@ -75,7 +75,7 @@ void makeQueuedCalls(Turn& turn) {
 }
 
 void settleCall(Turn& turn, Number number, Taken taken) {
-  CallRecord& call = *editCall(turn, number);
+  const CallRecord& call = *turn.instance.calls.find(number);
   ActiveState& owner = ownerOf(turn, call);
   const bool wasSettled = call.taken != Taken::Nothing;
   const bool isSettled = taken != Taken::Nothing;
@@ -88,8 +88,7 @@ void settleCall(Turn& turn, Number number, Taken taken) {
   }
   if (taken == Taken::Success) ++owner.succeeded;
   owner.concluded = false;
-  call.taken = taken;
-  call.open = call.isPending();
+  turn.calls.settle(number, taken);
   dropIfSpent(turn, number);
 }
 

@@ -36,6 +36,7 @@ void dropDeferredMessage(Turn& turn, const std::string& id) {
 
 void offerDeferred(Turn& turn) {
   Instance& instance = turn.instance;
+  if (instance.deferred.empty() && instance.sieves.empty()) return;
   for (std::uint64_t from = 0; instance.run != 0 && !instance.isBusy();) {
     if (from == 0) updateSieve(turn);
     const std::optional<std::uint64_t> next = nextWorthOffering(instance, from);

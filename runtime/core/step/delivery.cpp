@@ -39,15 +39,18 @@ std::optional<Duration> retryDelay(const RetryPolicy& policy, std::uint32_t retr
   return delay - timesPerMille(delay, randomBits % (std::uint64_t{policy.jitterPerMille} + 1));
 }
 
-effect::Dispatch dispatchOf(const Turn& turn, Number number, const CallRecord& call) {
+void describe(effect::Dispatch& dispatch, const Turn& turn, Number number, const CallRecord& call) {
   const Program& program = turn.programOf(call);
-  effect::Dispatch dispatch{&program, call.command, call.request, number, call.attempt, 0, {}, turn.cause};
+  dispatch.program = &program;
+  dispatch.command = call.command;
+  dispatch.request = call.request;
+  dispatch.number = number;
+  dispatch.attempt = call.attempt;
+  dispatch.cause = turn.cause;
   dispatch.parent = turn.instance.ancestorAt(call.lineage);
-  if (call.role == CallRole::Undo) {
-    dispatch.undoes = call.partner;
-    dispatch.undoesType = program.messages[program.sites[call.site].command].wireName;
-  }
-  return dispatch;
+  if (call.role != CallRole::Undo) return;
+  dispatch.undoes = call.partner;
+  dispatch.undoesType = program.messages[program.sites[call.site].command].wireName;
 }
 
 void setAlarm(Turn& turn, Instant& dueAt, Alarm alarm) {
@@ -76,7 +79,7 @@ void deliverAgain(Turn& turn, Number number, CallRecord& call) {
              {within ? call.madeAt + *within : turn.now + undoPatience, Alarm::Kind::UndoExpiry, number});
   }
   turn.decision.changed = true;
-  turn.emit(dispatchOf(turn, number, call));
+  describe(turn.emit<effect::Dispatch>(), turn, number, call);
 }
 
 void stopDelivery(Turn& turn, Number number, CallRecord& call) {
@@ -86,8 +89,8 @@ void stopDelivery(Turn& turn, Number number, CallRecord& call) {
   call.delivery = Delivery::Stopped;
   call.accepted = false;
   call.queuedAt = never;
-  setAlarm(turn, call.retryAt, {never, Alarm::Kind::Retry, number});
-  setAlarm(turn, call.expiresAt, {never, Alarm::Kind::UndoExpiry, number});
+  if (call.retryAt != never) setAlarm(turn, call.retryAt, {never, Alarm::Kind::Retry, number});
+  if (call.expiresAt != never) setAlarm(turn, call.expiresAt, {never, Alarm::Kind::UndoExpiry, number});
 }
 
 void noteAcceptance(Turn& turn, Number number, std::uint32_t attempt) {
@@ -124,7 +127,9 @@ bool retryAfterFailure(Turn& turn, Number number, CallRecord& call, const CallEr
 void giveUp(Turn& turn, Number number, CallRecord& call, Problem problem) {
   stopDelivery(turn, number, call);
   call.faulted = true;
-  turn.emit(effect::Fault{dispatchOf(turn, number, call), turn.takeNumber(), std::move(problem), call.failures});
+  effect::Fault fault{.number = turn.takeNumber(), .problem = std::move(problem), .attempts = call.failures};
+  describe(fault.command, turn, number, call);
+  turn.emit(std::move(fault));
 }
 
 void dropIfSpent(Turn& turn, Number number) {

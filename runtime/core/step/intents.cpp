@@ -6,7 +6,7 @@
 #include "runtime/core/step/ancestry.hpp"
 #include "runtime/core/step/calls.hpp"
 #include "runtime/core/step/requests.hpp"
-#include "runtime/core/step/turn.hpp"
+#include "runtime/core/step/transaction.hpp"
 #include "runtime/core/step/undos.hpp"
 
 namespace skald::stepping {
@@ -54,6 +54,7 @@ const Value& Intents::slot(SlotId slot) {
 
 Value& Intents::editSlot(SlotId slot) {
   requireStatements();
+  turn_.savepoint->keepData();
   return turn_.instance.data[slot.index];
 }
 
@@ -101,7 +102,7 @@ void Intents::reply(MessageId reply, const Value& data) {
   replyToRequest(turn_, reply, data);
 }
 
-void Intents::call(SiteId site, const Value& data, const Value& captures, const Value& limit) {
+void Intents::call(SiteId site, Value data, Value captures, const Value& limit) {
   const CallSite& place = turn_.program->sites[site];
   admit(place.command, data);
   if (depth_ == noOwner) throw Failure{"no state is there to wait for this call"};
@@ -113,8 +114,8 @@ void Intents::call(SiteId site, const Value& data, const Value& captures, const 
   CallRecord call{.role = CallRole::Call, .version = turn_.program->version, .command = place.command, .site = site};
   call.group = place.loop != 0 ? group_ : 0;
   call.limit = limit.isNone() ? 0 : static_cast<std::uint32_t>(std::min<std::int64_t>(limit.asInt(), UINT32_MAX));
-  call.request = data;
-  call.captures = captures;
+  call.request = std::move(data);
+  call.captures = std::move(captures);
   call.lineage = lineageOfStep(turn_);
   openCall(turn_, turn_.instance.active[depth_], std::move(call));
 }

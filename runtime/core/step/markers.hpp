@@ -1,12 +1,13 @@
 #pragma once
 
-#include "runtime/core/step/turn.hpp"
+#include "runtime/core/step/transaction.hpp"
 
 namespace skald::stepping {
 
 /// Creates the marker if there is none.
 void editMarker(Turn& turn, const std::string& id, const auto& change) {
   turn.decision.changed = true;
+  if (turn.savepoint != nullptr) turn.savepoint->keepMarkers();
   turn.instance.markers.edit(id, change);
 }
 

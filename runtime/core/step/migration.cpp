@@ -32,7 +32,7 @@ std::optional<Problem> obstacleTo(const Turn& turn, std::uint32_t to) {
 std::optional<Problem> migrateNow(Turn& turn, const Migrate& order) {
   Instance& instance = turn.instance;
   const std::uint32_t from = instance.version;
-  return transact(turn, migrationLabel, [&] {
+  return transact<Reach::Everything>(turn, migrationLabel, [&] {
     instance.owedMigration.reset();
     for (const MigrationPlan* plan : turn.versions.path(from, order.to)) {
       if (instance.compensation) {

@@ -124,7 +124,7 @@ std::optional<Problem> makeRepair(Turn& turn, const Repair& repair) {
   const std::string_view label = labelOf(repair.action);
   switch (repair.action) {
     case Action::Retry:
-    case Action::Skip: return transact(turn, label, [&] { return unstick(turn, repair.action); });
+    case Action::Skip: return transact<Reach::Everything>(turn, label, [&] { return unstick(turn, repair.action); });
     case Action::Pause:
     case Action::Terminate:
       turn.instance.paused = true;
@@ -136,14 +136,14 @@ std::optional<Problem> makeRepair(Turn& turn, const Repair& repair) {
       turn.audit(Outcome::Applied, label);
       return std::nullopt;
     case Action::Resume:
-      return transact(turn, label, [&] {
+      return transact<Reach::Everything>(turn, label, [&] {
         turn.instance.paused = false;
         return carryOn(turn);
       });
     case Action::Edit: {
       auto data = editedData(turn, repair);
       if (!data) return data.problem();
-      return transact(turn, label, [&] {
+      return transact<Reach::Everything>(turn, label, [&] {
         turn.instance.data = std::move(*data);
         return std::optional<Move>{};
       });
@@ -154,7 +154,7 @@ std::optional<Problem> makeRepair(Turn& turn, const Repair& repair) {
   const auto target = leafNamed(*turn.program, repair.state);
   if (!target) return target.problem();
   const Rollback everything{.target = *target};
-  return transact(turn, label, [&] {
+  return transact<Reach::Everything>(turn, label, [&] {
     breakOff(turn);
     return std::optional{Move{*target, repair.action == Action::Compensate ? &everything : nullptr}};
   });

@@ -83,7 +83,7 @@ std::optional<Verdict> startRun(Turn& turn, const Program& version, const Readin
   // A waiting room has no key.
   if (turn.instance.key.isNone() || !startsOn(version, reading.type)) return std::nullopt;
   bool fitted = true;
-  const auto problem = transact(turn, {}, [&] {
+  const auto problem = transact<Reach::Everything>(turn, {}, [&] {
     resetForRun(turn, version, reading);
     const auto move = runStart(turn, reading);
     fitted = move.has_value();

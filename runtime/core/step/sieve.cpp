@@ -30,7 +30,7 @@ bool catchUp(const Turn& turn, Sieve::Watch& watch, Sieve& sieve) {
 
 /// False unless each guard that the message meets, up to the item that fits, can be split.
 bool watchGuards(const Turn& turn, std::uint64_t position, const Deferred& entry, Sieve& sieve) {
-  const std::vector<ActiveState>& active = turn.instance.active;
+  const ActiveStates& active = turn.instance.active;
   for (std::size_t depth = active.size(); depth-- > 0;) {
     for (const Item& item : turn.state(active[depth].state).items) {
       if (item.kind == ItemKind::Fault || std::ranges::count(item.messages, entry.type) == 0) continue;

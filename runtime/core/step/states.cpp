@@ -12,8 +12,6 @@
 namespace skald::stepping {
 namespace {
 
-constexpr std::size_t usualDepth = 3;
-
 /// How many states enclose this one.
 std::size_t levelOf(const Program& program, StateId state) {
   std::size_t level = 0;
@@ -22,7 +20,7 @@ std::size_t levelOf(const Program& program, StateId state) {
 }
 
 void leaveDownTo(Turn& turn, std::size_t remaining) {
-  std::vector<ActiveState>& active = turn.instance.active;
+  ActiveStates& active = turn.instance.active;
   while (active.size() > remaining) {
     const StateId leaving = active.back().state;
     if (const auto exit = turn.state(leaving).exit) {
@@ -37,7 +35,6 @@ void leaveDownTo(Turn& turn, std::size_t remaining) {
 std::optional<Move> enter(Turn& turn, StateId id) {
   Instance& instance = turn.instance;
   const State& state = turn.state(id);
-  instance.active.reserve(usualDepth);
   instance.active.push_back({.state = id, .firstCall = instance.nextNumber});
   instance.state = id;
   instance.stateKind = state.kind;
@@ -103,7 +100,7 @@ void follow(Turn& turn, std::optional<Move> move) {
 }
 
 void leaveFor(Turn& turn, StateId target) {
-  const std::vector<ActiveState>& active = turn.instance.active;
+  const ActiveStates& active = turn.instance.active;
   std::size_t staying = levelOf(*turn.program, target);
   for (StateId parent = turn.state(target).parent; staying > 0; parent = turn.state(parent).parent, --staying) {
     if (staying <= active.size() && active[staying - 1].state == parent) break;

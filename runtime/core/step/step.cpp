@@ -9,7 +9,8 @@
 namespace skald {
 
 Decision step(const Versions& versions, Instance& instance, const Input& input, const Surroundings& surroundings) {
-  stepping::Turn turn{versions, instance, surroundings};
+  Decision decision;
+  stepping::Turn turn{versions, instance, surroundings, decision};
   const std::uint64_t revision = instance.revision;
   std::visit(
       [&]<class Kind>(const Kind& given) {
@@ -23,7 +24,7 @@ Decision step(const Versions& versions, Instance& instance, const Input& input, 
         }
       },
       input);
-  return std::move(turn.decision);
+  return decision;
 }
 
 }  // namespace skald

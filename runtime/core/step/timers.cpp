@@ -1,6 +1,7 @@
 #include "runtime/core/step/timers.hpp"
 
 #include <fmt/core.h>
+#include <boost/range/algorithm_ext/erase.hpp>
 
 #include <algorithm>
 #include <map>
@@ -48,7 +49,7 @@ Instant momentOf(const Turn& turn, const Value& when) {
 void breach(Turn& turn, StartedDeadline& started) {
   started.state = DeadlineState::Breached;
   turn.emit(effect::Breach{turn.program->deadlines[started.deadline].name, started.dueAt,
-                           turn.instance.ancestorAt(started.lineage).origin->trace});
+                           turn.instance.originAt(started.lineage)->trace});
 }
 
 /// After downtime a deadline can end before its breach was noticed. It was breached all the same.
@@ -70,13 +71,13 @@ void startDeadline(Turn& turn, DeadlineId id) {
 }
 
 /// Of timers that are due together the innermost goes first, then the first in source.
-std::vector<ArmedTimer>::iterator earliestTimer(std::vector<ArmedTimer>& timers) {
+ArmedTimers::iterator earliestTimer(ArmedTimers& timers) {
   return std::ranges::min_element(timers, [](const ArmedTimer& left, const ArmedTimer& right) {
     return std::tie(left.dueAt, right.state, left.timer) < std::tie(right.dueAt, left.state, right.timer);
   });
 }
 
-void passTimer(Turn& turn, std::vector<ArmedTimer>::iterator timer) {
+void passTimer(Turn& turn, ArmedTimers::iterator timer) {
   if (timer->period == Duration{}) {
     turn.instance.timers.erase(timer);
   } else {
@@ -182,7 +183,7 @@ void startTimers(Turn& turn, StateId state) {
 }
 
 void stopTimers(Turn& turn, StateId state) {
-  std::erase_if(turn.instance.timers, [&](const ArmedTimer& timer) { return timer.state == state; });
+  boost::range::remove_erase_if(turn.instance.timers, [&](const ArmedTimer& timer) { return timer.state == state; });
   for (StartedDeadline& started : turn.instance.deadlines) {
     const Deadline& deadline = turn.program->deadlines[started.deadline];
     if (deadline.state == state && deadline.until.empty()) endDeadline(turn, started, DeadlineState::Met);

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "runtime/core/require.hpp"
 #include "runtime/core/step/calls.hpp"
 #include "runtime/core/step/requests.hpp"
 #include "runtime/core/step/states.hpp"
@@ -11,37 +12,39 @@ namespace skald::stepping {
 namespace {
 
 /// Copying into an instance that has been used before needs no new memory.
-std::unique_ptr<Instance>& spareInstance() {
-  thread_local std::unique_ptr<Instance> spare;
+Instance& spareInstance() {
+  thread_local Instance spare;
   return spare;
 }
 
+Progress& progressOf(Instance& instance) { return instance; }
+
 }  // namespace
 
-Savepoint::Savepoint(Turn& turn)
-    : turn_{turn},
-      instance_{spareInstance() ? std::move(spareInstance()) : std::make_unique<Instance>()},
-      outer_{turn.calls.beginNoting()},
-      program_{turn.program},
-      from_{turn.stateName()},
-      effects_{turn.decision.effects.size()} {
-  auto calls = std::move(turn.instance.calls);
-  *instance_ = turn.instance;
-  turn.instance.calls = std::move(calls);
+Savepoint::Savepoint(Turn& turn, Reach reach)
+    : turn_{turn}, before_{spareInstance()}, hasEverything_{reach == Reach::Everything} {
+  require(std::exchange(turn.savepoint, this) == nullptr, "savepoints do not nest");
+  if (hasEverything_) {
+    before_ = turn.instance;
+    before_.calls = {};
+  } else {
+    progressOf(before_) = turn.instance;
+  }
+  turn.calls.beginNoting();
   turn.transitions = 0;
   turn.intents.beginStep();
 }
 
 Savepoint::~Savepoint() {
-  turn_.calls.endNoting(outer_);
+  turn_.savepoint = nullptr;
+  turn_.calls.endNoting();
   // What the spare still shared would be copied at its next change.
-  instance_->data.clear();
-  instance_->active.clear();
-  instance_->sieves = {};
-  instance_->markers = {};
-  instance_->deferred = {};
-  instance_->alarms = {};
-  spareInstance() = std::move(instance_);
+  before_.alarms = {};
+  if (hasData_) before_.data.clear();
+  if (hasMarkers_) before_.markers = {};
+  if (!hasEverything_) return;
+  before_.sieves = {};
+  before_.deferred = {};
 }
 
 void Savepoint::complete(std::optional<Move> move, std::string_view label) {
@@ -54,14 +57,21 @@ void Savepoint::complete(std::optional<Move> move, std::string_view label) {
                                 turn_.program->describe(invariant.place))};
     }
   }
-  checkData();
+  if (hasData_ || !wasLive_) checkData();
   turn_.audit(Outcome::Applied, label, from_);
 }
 
 void Savepoint::restore() {
   turn_.calls.undo();
-  instance_->calls = std::move(turn_.instance.calls);
-  turn_.instance = std::move(*instance_);
+  Instance& instance = turn_.instance;
+  if (hasEverything_) {
+    before_.calls = std::move(instance.calls);
+    instance = std::move(before_);
+  } else {
+    progressOf(instance) = progressOf(before_);
+    if (hasData_) instance.data = before_.data;
+    if (hasMarkers_) instance.markers = before_.markers;
+  }
   turn_.program = program_;
   turn_.reason.clear();
   auto& effects = turn_.decision.effects;
@@ -78,13 +88,13 @@ void Savepoint::restore() {
 
 void Savepoint::checkData() const {
   const Program& program = *turn_.program;
-  const bool wasLive = isLive(instance_->status()) && turn_.program == program_;
+  const bool wasLive = wasLive_ && turn_.program == program_;
   std::size_t weight = 0;
   for (const Slot& slot : program.slots) {
     const SlotId id = program.slots.idOf(slot);
     const Value& value = turn_.instance.data[id.index];
     weight += value.weight();
-    if (slot.lookup == Lookup::None || value.isNone() || (wasLive && value == instance_->data[id.index])) continue;
+    if (slot.lookup == Lookup::None || value.isNone() || (wasLive && value == before_.data[id.index])) continue;
     if (keyText(program, slot.type, value).size() > limits::keyBytes) {
       throw Failure{fmt::format("`{}` is looked up, so it may take {} bytes at most", slot.name, limits::keyBytes)};
     }

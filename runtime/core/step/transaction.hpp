@@ -1,20 +1,32 @@
 #pragma once
 
-#include <memory>
+#include <cstdint>
 #include <optional>
 #include <string_view>
+#include <utility>
 
 #include "runtime/core/step/turn.hpp"
 
 namespace skald::stepping {
 
-/// The state of a turn before a step, to go back to if the step fails.
+/// What a step may change. Saga code reaches an instance's `Progress`, data, calls and markers.
+enum class Reach : std::uint8_t { SagaCode, Everything };
+
+/// The state of a turn before a step, to go back to if the step fails. Savepoints do not nest.
 class Savepoint {
  public:
-  explicit Savepoint(Turn& turn);
+  Savepoint(Turn& turn, Reach reach);
   Savepoint(const Savepoint&) = delete;
   Savepoint& operator=(const Savepoint&) = delete;
   ~Savepoint();
+
+  // Most steps change neither the data nor the markers, so these must come before a change.
+  void keepData() {
+    if (!std::exchange(hasData_, true)) before_.data = turn_.instance.data;
+  }
+  void keepMarkers() {
+    if (!std::exchange(hasMarkers_, true)) before_.markers = turn_.instance.markers;
+  }
 
   /// Follows `move` and all that the new state does by itself, checks the result and writes the audit record.
   void complete(std::optional<Move> move, std::string_view label);
@@ -24,17 +36,20 @@ class Savepoint {
   void checkData() const;
 
   Turn& turn_;
-  std::unique_ptr<Instance> instance_;  // but for its calls
-  CallEdits::Mark outer_;
-  const Program* program_;
-  std::string_view from_;
-  std::size_t effects_;
+  Instance& before_;  // as far as it has been kept, and never its calls
+  const bool hasEverything_;
+  bool hasData_ = hasEverything_;
+  bool hasMarkers_ = hasEverything_;
+  const bool wasLive_ = isLive(turn_.instance.status());
+  const Program* const program_ = turn_.program;
+  const std::string_view from_ = turn_.stateName();
+  const std::size_t effects_ = turn_.decision.effects.size();
 };
 
 /// Makes one applied step out of `work`, which gives an optional move. If that fails, nothing has changed.
-template <class Work>
+template <Reach reach = Reach::SagaCode, class Work>
 [[nodiscard]] std::optional<Problem> transact(Turn& turn, std::string_view label, Work work) {
-  Savepoint savepoint{turn};
+  Savepoint savepoint{turn, reach};
   try {
     savepoint.complete(work(), label);
     return std::nullopt;

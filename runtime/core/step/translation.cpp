@@ -1,6 +1,7 @@
 #include "runtime/core/step/translation.hpp"
 
 #include <fmt/core.h>
+#include <boost/range/algorithm_ext/erase.hpp>
 
 #include <algorithm>
 
@@ -79,7 +80,7 @@ class Translator {
       if (!owner) return abandonCall(turn_, number);
       owners.emplace_back(number, *owner);
     });
-    std::vector<ActiveState> frames;
+    ActiveStates frames;
     frames.reserve(kept_.size());
     for (const StateId state : kept_) frames.push_back({.state = state, .firstCall = instance_.nextNumber});
     for (const auto& [number, owner] : owners) adoptCall(number, frames[owner]);
@@ -129,7 +130,7 @@ class Translator {
     }
   }
 
-  void adoptJoinPart(StateId holder, const JoinPart& part, std::vector<ActiveState>& frames, bool enters) {
+  void adoptJoinPart(StateId holder, const JoinPart& part, ActiveStates& frames, bool enters) {
     const Item& join = from_.states[holder].items[part.item];
     const MessageId message = join.messages[part.position];
     const auto place = plan_.newJoin(join, kept_);
@@ -178,7 +179,7 @@ class Translator {
   // Messages.
 
   void translateMessages() {
-    std::erase_if(instance_.tallies, [&](const Tally& tally) { return !heirOf(tally.command); });
+    boost::range::remove_erase_if(instance_.tallies, [&](const Tally& tally) { return !heirOf(tally.command); });
     for (Tally& tally : instance_.tallies) tally.command = *heirOf(tally.command);
     for (Request& request : instance_.requests) {
       const auto heir = heirOf(request.command);
@@ -249,7 +250,7 @@ class Translator {
   // Time.
 
   /// When it entered the old state at `position`, or failing that one inside it.
-  [[nodiscard]] Instant enteredAt(std::size_t position, const std::vector<ArmedTimer>& armed) const {
+  [[nodiscard]] Instant enteredAt(std::size_t position, const ArmedTimers& armed) const {
     if (position == 0) return instance_.startedAt;
     for (const StateId state : std::span{chain_}.subspan(position)) {
       const auto timer = std::ranges::find(armed, state, &ArmedTimer::state);
@@ -259,7 +260,7 @@ class Translator {
   }
 
   void translateTimers() {
-    const std::vector<ArmedTimer> old = std::exchange(instance_.timers, {});
+    const ArmedTimers old = std::exchange(instance_.timers, {});
     if (turn_.isFinished()) return;
     for (const StateId state : kept_) {
       const auto position = plan_.forerunnerOf(state, chain_);
@@ -276,7 +277,7 @@ class Translator {
     }
   }
 
-  void continueTimer(const ArmedTimer& heir, const ArmedTimer& earlier, const std::vector<ArmedTimer>& old) {
+  void continueTimer(const ArmedTimer& heir, const ArmedTimer& earlier, const ArmedTimers& old) {
     const StateOutline::Timing& before = plan_.oldStates[earlier.state.index].timers[earlier.timer];
     const StateOutline::Timing& after = plan_.newStates[heir.state.index].timers[heir.timer];
     const auto armed = std::ranges::find_if(
@@ -295,7 +296,7 @@ class Translator {
   /// Computes a timer as of its start. Ticks up to `passed` are not repeated.
   void rearm(const ArmedTimer& timer, Instant passed) {
     const Surroundings atStart{timer.startedAt};
-    Turn then{turn_.versions, instance_, atStart};
+    Turn then{turn_.versions, instance_, atStart, turn_.decision};
     ArmedTimer armed = armTimer(then, timer.state, timer.timer);
     if (armed.period != Duration{}) armed.dueAt += armed.period * ((passed - armed.startedAt) / armed.period);
     instance_.timers.push_back(armed);
@@ -311,7 +312,7 @@ class Translator {
       if (started.state == DeadlineState::Running && met) started.state = DeadlineState::Met;
       if (started.state == DeadlineState::Running && !plan_.sameDeadlines[started.deadline.index]) {
         const Surroundings atStart{started.startedAt};
-        Turn then{turn_.versions, instance_, atStart};
+        Turn then{turn_.versions, instance_, atStart, turn_.decision};
         started.dueAt = dueTimeOf(then, *heir);
       }
       started.deadline = *heir;

@@ -7,24 +7,18 @@
 
 namespace skald::stepping {
 
-Turn::Turn(const Versions& all, Instance& subject, const Surroundings& world)
+Turn::Turn(const Versions& all, Instance& subject, const Surroundings& world, Decision& result)
     : versions{all},
       instance{subject},
       surroundings{world},
       now{world.now},
-      program{subject.run == 0 ? &all.current() : all.find(subject.version)} {
-  require(program != nullptr, "an instance's version is hosted");
-  decision.effects.reserve(4);
-}
+      program{subject.run == 0 ? &all.current() : &hosted(subject.version)},
+      decision{result} {}
 
-std::string_view Turn::stateName() const {
-  return instance.run == 0 ? std::string_view{} : std::string_view{state(instance.state).name};
-}
-
-const Program& Turn::programOf(const CallRecord& call) const {
-  const Program* made = call.version == program->version ? program : versions.find(call.version);
-  require(made != nullptr, "a call's version is hosted");
-  return *made;
+const Program& Turn::hosted(std::uint32_t version) const {
+  const Program* found = versions.find(version);
+  require(found != nullptr, "the versions of an instance and its calls are hosted");
+  return *found;
 }
 
 Value Turn::requestOf(const CallRecord& call) const {
@@ -38,19 +32,23 @@ Value Turn::requestOf(const CallRecord& call) const {
   }
 }
 
-void Turn::trace(effect::Reached::Part part, StateId where, std::uint32_t index) {
-  if (surroundings.trace) emit(effect::Reached{program, part, where, index});
-}
-
 void Turn::audit(Outcome outcome, std::string_view label, std::string_view from) {
   if (outcome == Outcome::Applied) {
     ++instance.revision;
     instance.updatedAt = now;
   }
   decision.changed = true;
-  emit(effect::Audit{instance.revision, from, stateName(), instance.status(), outcome, label, cause,
-                     std::exchange(reason, {}), parent.origin ? parent : instance.ancestorAt(instance.lineage),
-                     noteRun()});
+  auto& record = emit<effect::Audit>();
+  record.revision = instance.revision;
+  record.from = from;
+  record.to = stateName();
+  record.status = instance.status();
+  record.outcome = outcome;
+  record.label = label;
+  record.cause = cause;
+  if (!reason.empty()) record.reason = std::exchange(reason, {});
+  record.parent = parent.origin ? parent : instance.ancestorAt(instance.lineage);
+  record.run = noteRun();
 }
 
 std::optional<effect::RunChange> Turn::noteRun() {

@@ -12,6 +12,7 @@
 
 namespace skald::stepping {
 
+class Savepoint;
 struct Turn;
 
 /// Where a piece of code asked to go: straight to `target`, or there through `rollback`.
@@ -50,7 +51,7 @@ class Intents final : public Context {
   void publish(MessageId event, const Value& data) override;
   void send(MessageId command, const Value& data) override;
   void reply(MessageId reply, const Value& data) override;
-  void call(SiteId site, const Value& data, const Value& captures, const Value& limit) override;
+  void call(SiteId site, Value data, Value captures, const Value& limit) override;
   void commit() override;
   void goTo(StateId state, const Value& reason, std::uint32_t jump) override;
   void compensate(RollbackId rollback, const Value& reason) override;
@@ -72,27 +73,32 @@ class Intents final : public Context {
 
 /// One call of `step`: the input's own step, and those that follow from it.
 struct Turn {
-  Turn(const Versions& all, Instance& subject, const Surroundings& world);
+  Turn(const Versions& all, Instance& subject, const Surroundings& world, Decision& result);
 
   const Versions& versions;
   Instance& instance;
   const Surroundings& surroundings;
   const Instant now;
   const Program* program;  // the instance's version, or the current one while it is absent
-  Decision decision;
+  Decision& decision;
   Intents intents{*this};
   CallEdits calls{instance};
 
   // Of the step under way:
+  Savepoint* savepoint = nullptr;  // while it can fail
   MessagePointer cause;
   Ancestor parent;  // `beginCause` sets both
   std::string reason;
   std::uint32_t transitions = 0;
 
   [[nodiscard]] const State& state(StateId id) const { return program->states[id]; }
-  [[nodiscard]] std::string_view stateName() const;
+  [[nodiscard]] std::string_view stateName() const {
+    return instance.run == 0 ? std::string_view{} : std::string_view{state(instance.state).name};
+  }
   [[nodiscard]] bool isFinished() const { return skald::isFinished(instance.status()); }
-  [[nodiscard]] const Program& programOf(const CallRecord& call) const;
+  [[nodiscard]] const Program& programOf(const CallRecord& call) const {
+    return call.version == program->version ? *program : hosted(call.version);
+  }
   [[nodiscard]] const MessageType& commandOf(const CallRecord& call) const {
     return programOf(call).messages[call.command];
   }
@@ -107,7 +113,14 @@ struct Turn {
   void emit(Kind&& effect) {
     decision.effects.emplace_back(std::forward<Kind>(effect));
   }
-  void trace(effect::Reached::Part part, StateId where, std::uint32_t index = 0);
+  /// One to be filled in before the next is emitted.
+  template <class Kind>
+  Kind& emit() {
+    return std::get<Kind>(decision.effects.emplace_back(std::in_place_type<Kind>));
+  }
+  void trace(effect::Reached::Part part, StateId where, std::uint32_t index = 0) {
+    if (surroundings.trace) emit(effect::Reached{program, part, where, index});
+  }
   /// Writes the audit record of a step, using up `reason`. An applied step takes the next revision.
   void audit(Outcome outcome, std::string_view label, std::string_view from);
   void audit(Outcome outcome, std::string_view label = {}) { audit(outcome, label, stateName()); }
@@ -118,6 +131,7 @@ struct Turn {
   Number takeNumber() { return instance.nextNumber++; }
 
  private:
+  [[nodiscard]] const Program& hosted(std::uint32_t version) const;
   std::optional<effect::RunChange> noteRun();
 
   // As of the last audit record:

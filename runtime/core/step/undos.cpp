@@ -155,9 +155,7 @@ Tally* editTally(Turn& turn, Number number, const CallRecord& call) {
   const auto command =
       turn.ownMessage(maker, call.role == CallRole::Undo ? maker.sites[call.site].command : call.command);
   if (!command) return nullptr;
-  std::vector<Tally>& tallies = turn.instance.tallies;
-  constexpr std::size_t usualCommands = 4;
-  tallies.reserve(usualCommands);
+  Tallies& tallies = turn.instance.tallies;
   const auto found = std::ranges::find(tallies, *command, &Tally::command);
   return found != tallies.end() ? &*found : &tallies.emplace_back(Tally{*command});
 }

@@ -1,7 +1,6 @@
 #include "runtime/store/sqlite/address_index.hpp"
 
 #include <algorithm>
-#include <cstring>
 
 #include "runtime/core/bytes.hpp"
 #include "runtime/core/mix.hpp"
@@ -16,16 +15,7 @@ constexpr std::size_t bytesOfPair = 2 * sizeof(std::uint64_t);
 }  // namespace
 
 std::uint64_t NewAddresses::hashOf(const Address& address) const {
-  std::uint64_t hash = seed_;
-  for (const std::string_view text : {std::string_view{address.saga}, std::string_view{address.key}}) {
-    hash = mix(hash, text.size());
-    for (std::size_t at = 0; at < text.size(); at += sizeof hash) {
-      std::uint64_t word = 0;
-      std::memcpy(&word, text.data() + at, std::min(sizeof word, text.size() - at));
-      hash = mix(hash, word);
-    }
-  }
-  return hash >> 1U;  // SQLite's integers are signed
+  return digestText(digestText(seed_, address.saga), address.key) >> 1U;  // SQLite's integers are signed
 }
 
 std::uint64_t NewAddresses::hintFor(std::uint64_t hash) const {

@@ -7,6 +7,8 @@ skald_library(skald_core core
   PUBLIC fmt::fmt Boost::headers
   PRIVATE date::date-tz simdjson::simdjson ${UTF8PROC_LIBRARY})
 skald_library(skald_engine engine PUBLIC skald_core)
+skald_inline_freely(skald_core skald_engine)
+set_target_properties(skald_core skald_engine PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 skald_library(skald_choreography choreography PUBLIC skald_core)
 skald_library(skald_sim sim PUBLIC skald_engine)
 
@@ -14,6 +16,7 @@ skald_library(skald_store store/common PUBLIC skald_core Threads::Threads)
 
 find_package(SQLite3 REQUIRED)
 skald_library(skald_sqlite store/sqlite PUBLIC skald_store skald_core PRIVATE SQLite::SQLite3 Threads::Threads)
+skald_inline_freely(skald_sqlite)
 
 find_package(PostgreSQL REQUIRED)
 skald_library(skald_postgres store/postgres PUBLIC skald_store skald_engine PRIVATE PostgreSQL::PostgreSQL Threads::Threads)

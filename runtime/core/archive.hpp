@@ -28,6 +28,7 @@ class Saver {
 
  private:
   void save(const std::string& text) { writer_.text(text); }
+  void save(std::string_view text) { writer_.text(text); }
   void save(const Value& value) { writer_.value(value); }
   void save(Duration duration) { writer_.signedNumber(duration.count()); }
   // `never` wraps to one byte.

@@ -2,23 +2,12 @@
 
 #include <boost/container/small_vector.hpp>
 
-#include <algorithm>
 #include <cstring>
 
 #include "runtime/core/failure.hpp"
 #include "runtime/core/limits.hpp"
 
 namespace skald {
-
-void ByteWriter::grow(std::size_t bytes) {
-  constexpr std::size_t stride = 512;
-  const auto used = static_cast<std::size_t>(next_ - out_.data());
-  const std::size_t needed = used + bytes;
-  // A short result keeps to the string's own room.
-  out_.resize(std::max(needed, std::min(used + stride, out_.capacity())));
-  next_ = out_.data() + used;
-  end_ = out_.data() + out_.size();
-}
 
 void ByteWriter::value(const Value& value) {
   number(static_cast<std::uint64_t>(value.kind()));

@@ -1,11 +1,11 @@
 #pragma once
 
 #include <cstdint>
-#include <cstring>
 #include <stdexcept>
 #include <string>
 #include <string_view>
 
+#include "runtime/core/appender.hpp"
 #include "runtime/core/value.hpp"
 
 namespace skald {
@@ -16,25 +16,22 @@ class CorruptBytes : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// Appends the binary form that programs and instances are stored in. The string is the writer's until that is
-/// destroyed: it grows ahead of the bytes, so that each needs no check of its own.
+/// Appends the binary form that programs and instances are stored in. The string is ready once this is destroyed.
 class ByteWriter {
  public:
-  explicit ByteWriter(std::string& out) : out_{out}, next_{out.data() + out.size()}, end_{next_} {}
-  ByteWriter(const ByteWriter&) = delete;
-  ByteWriter& operator=(const ByteWriter&) = delete;
-  ~ByteWriter() { out_.erase(static_cast<std::size_t>(next_ - out_.data())); }
+  explicit ByteWriter(std::string& out) : out_{out} {}
 
-  void number(std::uint64_t value) { next_ = putNumber(roomFor(longestNumber), value); }
+  void number(std::uint64_t value) {
+    out_.write<longestNumber>([&](char* at) { return putNumber(at, value); });
+  }
   void signedNumber(std::int64_t value) { number(static_cast<std::uint64_t>((value << 1U) ^ (value >> 63U))); }
   /// Always eight bytes, which is shorter for random bits.
   void word(std::uint64_t value) {
-    std::memcpy(roomFor(sizeof value), &value, sizeof value);
-    next_ += sizeof value;
+    out_ += {reinterpret_cast<const char*>(&value), sizeof value};
   }
   void text(std::string_view value) {
-    char* const start = putNumber(roomFor(longestNumber + value.size()), value.size());
-    next_ = start + value.copy(start, value.size());
+    number(value.size());
+    out_ += value;
   }
   /// Self-describing, so reading it back needs no type. A list's items are renumbered from zero.
   void value(const Value& value);
@@ -47,16 +44,9 @@ class ByteWriter {
     *at = static_cast<char>(value);
     return at + 1;
   }
-  char* roomFor(std::size_t bytes) {
-    if (static_cast<std::size_t>(end_ - next_) < bytes) grow(bytes);
-    return next_;
-  }
-  void grow(std::size_t bytes);
   void decimal(const Decimal& value);
 
-  std::string& out_;
-  char* next_;
-  char* end_;
+  Appender out_;
 };
 
 class ByteReader {

@@ -15,6 +15,20 @@
 
 namespace skald {
 
+/// A vector that is nearly always empty. Every step assigns several, which then takes no call.
+template <class T>
+struct SeldomFilled : std::vector<T> {
+  SeldomFilled() = default;
+  SeldomFilled(const SeldomFilled&) = default;
+  SeldomFilled(SeldomFilled&&) noexcept = default;
+  SeldomFilled& operator=(SeldomFilled&&) noexcept = default;
+  SeldomFilled& operator=(const SeldomFilled& other) {
+    if (this != &other && !(this->empty() && other.empty())) std::vector<T>::operator=(other);
+    return *this;
+  }
+  ~SeldomFilled() = default;
+};
+
 /// The calls or undos of one site that count against its `limit`.
 struct Lane {
   SiteId site;
@@ -40,8 +54,8 @@ struct ActiveState {
   std::uint32_t settled = 0;
   std::uint32_t succeeded = 0;
   bool concluded = false;  // `on done` or `on settled` has run since the latest call
-  std::vector<Lane> lanes;
-  std::vector<JoinPart> joins;
+  SeldomFilled<Lane> lanes;
+  SeldomFilled<JoinPart> joins;
 };
 
 struct ArmedTimer {
@@ -157,8 +171,8 @@ struct Progress {
   ActiveStates active;  // outermost first; a final state stands alone
   ArmedTimers timers;
   Tallies tallies;
-  std::vector<StartedDeadline> deadlines;
-  std::vector<Request> requests;
+  SeldomFilled<StartedDeadline> deadlines;
+  SeldomFilled<Request> requests;
   SharedMap<Alarm, std::monostate> alarms;  // these follow from the rest, and are not stored
   std::optional<Compensation> compensation;
   std::optional<Problem> trouble;  // why it is stuck

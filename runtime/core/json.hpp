@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 
+#include "runtime/core/appender.hpp"
 #include "runtime/core/program.hpp"
 #include "runtime/core/result.hpp"
 
@@ -23,6 +24,7 @@ void appendJson(std::string& out, const Program& program, TypeId type, const Val
 /// Whether a map with such keys is a JSON object. Any other is an array of `[key, value]` pairs.
 [[nodiscard]] bool servesAsJsonName(const Type& key);
 /// With quotes. Bytes that are not UTF-8 become U+FFFD.
+void appendJsonString(Appender& out, std::string_view text);
 void appendJsonString(std::string& out, std::string_view text);
 
 /// Whether it is one JSON value within `limits::nesting` and `limits::messageBytes`.

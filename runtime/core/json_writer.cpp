@@ -21,21 +21,27 @@ constexpr auto plainJsonBytes = [] {
 
 /// How many bytes at the start of `text` need no escape and no check.
 std::size_t plainJsonPrefix(std::string_view text) {
-  constexpr std::uint64_t ones = 0x0101010101010101U;
-  std::size_t plain = 0;
-  for (std::uint64_t word = 0; plain + sizeof word <= text.size(); plain += sizeof word) {
-    std::memcpy(&word, text.data() + plain, sizeof word);
+  constexpr std::size_t wordBytes = sizeof(std::uint64_t);
+  const auto isPlainAt = [&](std::size_t offset) {
+    constexpr std::uint64_t ones = 0x0101010101010101U;
+    std::uint64_t word = 0;
+    std::memcpy(&word, text.data() + offset, wordBytes);
     // A byte's top bit ends up set if it is below a space, above `~`, a quote or a backslash.
     const std::uint64_t marks =
         (word - ones * ' ') | (word + ones) | word | ((word ^ ones * '"') - ones) | ((word ^ ones * '\\') - ones);
-    if ((marks & ones << 7U) != 0) break;
+    return (marks & ones << 7U) == 0;
+  };
+  std::size_t plain = 0;
+  while (plain + wordBytes < text.size() && isPlainAt(plain)) plain += wordBytes;
+  if (text.size() >= wordBytes && plain + wordBytes >= text.size() && isPlainAt(text.size() - wordBytes)) {
+    return text.size();
   }
   while (plain < text.size() && plainJsonBytes[static_cast<unsigned char>(text[plain])]) ++plain;
   return plain;
 }
 
 /// Writes the first character of `text`, which is not plain ASCII, and gives its size.
-std::size_t appendSpecialCharacter(std::string& out, std::string_view text) {
+std::size_t appendSpecialCharacter(Appender& out, std::string_view text) {
   const auto byte = static_cast<unsigned char>(text.front());
   if (byte >= 0x80) {
     const std::size_t size = firstCharacterSize(text);
@@ -79,13 +85,13 @@ class JsonValueWriter {
       case Kind::Bool: out_ += value.asBool() ? "true" : "false"; return;
       case Kind::Int: {
         const fmt::format_int digits{value.asInt()};
-        out_.append(digits.data(), digits.size());
+        out_ += {digits.data(), digits.size()};
         return;
       }
-      case Kind::Decimal: return value.asDecimal().appendTo(out_);
+      case Kind::Decimal: return value.asDecimal().appendTo(out_.flush());
       case Kind::String: return appendJsonString(out_, value.asText());
-      case Kind::Uuid: return between('"', '"', [&] { value.asUuid().appendTo(out_); });
-      case Kind::Timestamp: return between('"', '"', [&] { appendInstant(out_, value.asTimestamp()); });
+      case Kind::Uuid: return between('"', '"', [&] { out_.write<Uuid::textBytes>([&](char* at) { return value.asUuid().writeAt(at); }); });
+      case Kind::Timestamp: return between('"', '"', [&] { out_.write<instantBytes>([&](char* at) { return writeInstant(at, value.asTimestamp()); }); });
       case Kind::Duration:
         return appendJsonString(out_, (style_ == JsonStyle::Own ? formatDuration : formatTimeSpan)(value.asDuration()));
       case Kind::Json:
@@ -170,7 +176,7 @@ class JsonValueWriter {
     out_ += ']';
   }
 
-  std::string& out_;
+  Appender out_;
   const Program& program_;
   JsonStyle style_;
   std::size_t mostBytes_;
@@ -185,6 +191,11 @@ void appendJson(std::string& out, const Program& program, TypeId type, const Val
 }
 
 void appendJsonString(std::string& out, std::string_view text) {
+  Appender appender{out};
+  appendJsonString(appender, text);
+}
+
+void appendJsonString(Appender& out, std::string_view text) {
   out += '"';
   while (!text.empty()) {
     const std::size_t plain = plainJsonPrefix(text);

@@ -76,11 +76,8 @@ const Markers::Log::Entry* Markers::entryOf(std::string_view id) const {
 }
 
 void Markers::put(const Log::Entry* known, std::string_view id, const Marker& marker) {
-  constexpr std::size_t usualMarkerBytes = 22;
   auto bytes = std::make_shared<std::string>();
-  bytes->reserve(id.size() + marker.state.size() + usualMarkerBytes);
-  ByteWriter{*bytes}.text(id);
-  Saver{*bytes}(marker);
+  Saver{*bytes}(id, marker);
   if (known != nullptr) return log_.set(known->key, std::move(bytes));
   const std::uint64_t position = log_.empty() ? 0 : log_.last().key + 1;
   log_.set(position, std::move(bytes));

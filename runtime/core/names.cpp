@@ -27,11 +27,15 @@ bool foldsTo(std::string_view name, std::string_view folded) {
 }  // namespace
 
 std::string foldName(std::string_view name) {
-  std::string folded;
+  std::string folded{name};
+  bool isAscii = true;
+  auto end = folded.begin();
   for (const char byte : name) {
-    if (!isWordSeparator(byte)) folded += asciiLower(byte);
+    isAscii = isAscii && isAsciiByte(byte);
+    if (!isWordSeparator(byte)) *end++ = asciiLower(byte);
   }
-  if (!std::ranges::all_of(folded, isAsciiByte)) folded = lowerCase(folded);
+  folded.erase(end, folded.end());
+  if (!isAscii) folded = lowerCase(folded);
   return folded;
 }
 

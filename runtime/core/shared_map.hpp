@@ -11,6 +11,8 @@
 #include <utility>
 #include <vector>
 
+#include "runtime/core/prefetch.hpp"
+
 namespace skald {
 
 /// An ordered map whose copies share structure: a B+ tree that copies a node only when it is changed while shared.
@@ -64,6 +66,9 @@ class SharedMap {
   [[nodiscard]] Iterator begin() const { return {*this, 0}; }
   [[nodiscard]] std::default_sentinel_t end() const { return {}; }
   [[nodiscard]] bool sharesAllWith(const SharedMap& other) const { return root_ == other.root_; }
+  void prefetch() const {
+    if (root_) prefetchBytes(root_.get(), sizeof(Node));
+  }
 
   /// The entry at `position` in key order, which must be below `size()`.
   [[nodiscard]] const Entry& at(std::size_t position) const { return runFrom(position).front(); }

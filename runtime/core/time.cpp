@@ -110,34 +110,34 @@ std::optional<Duration> takeTimeSpan(Scanner& scanner) {
 
 }  // namespace
 
-void appendInstant(std::string& out, Instant instant) {
+char* writeInstant(char* start, Instant instant) {
   instant = std::clamp(instant, earliestInstant, latestInstant);
   const auto midnight = std::chrono::floor<std::chrono::days>(instant);
   const std::chrono::year_month_day date{midnight};
   const Duration time = instant - midnight;
-  std::size_t end = out.size();
-  out += "0000-00-00T00:00:00.000000";
-  const auto fill = [&](std::size_t width, std::int64_t number) {
+  char* end = start;
+  const auto put = [&](int width, std::int64_t number, char following) {
+    auto rest = static_cast<std::uint32_t>(number);
+    for (int digit = width; digit > 0; --digit, rest /= 10) end[digit - 1] = static_cast<char>('0' + rest % 10);
     end += width;
-    for (std::size_t digit = end; number > 0; number /= 10) out[--digit] = static_cast<char>('0' + number % 10);
-    ++end;
+    *end++ = following;
   };
-  fill(4, static_cast<int>(date.year()));
-  fill(2, static_cast<unsigned>(date.month()));
-  fill(2, static_cast<unsigned>(date.day()));
-  fill(2, time / oneHour);
-  fill(2, time / oneMinute % 60);
-  fill(2, time / oneSecond % 60);
-  fill(6, (time % oneSecond).count());
-  while (out.back() == '0') out.pop_back();
-  if (out.back() == '.') out.pop_back();
-  out += 'Z';
+  put(4, static_cast<int>(date.year()), '-');
+  put(2, static_cast<unsigned>(date.month()), '-');
+  put(2, static_cast<unsigned>(date.day()), 'T');
+  put(2, time / oneHour, ':');
+  put(2, time / oneMinute % 60, ':');
+  put(2, time / oneSecond % 60, '.');
+  put(6, (time % oneSecond).count(), '0');
+  while (end[-1] == '0') --end;
+  if (end[-1] == '.') --end;
+  *end = 'Z';
+  return end + 1;
 }
 
 std::string formatInstant(Instant instant) {
-  std::string out;
-  appendInstant(out, instant);
-  return out;
+  std::array<char, instantBytes> text{};
+  return {text.data(), writeInstant(text.data(), instant)};
 }
 
 std::optional<Instant> parseInstant(std::string_view text) {

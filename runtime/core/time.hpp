@@ -23,7 +23,9 @@ constexpr bool inRange(Duration duration) { return duration >= -longestDuration 
 
 /// RFC 3339 in UTC, with no trailing zeros in the fraction: `2027-03-27T12:00:00Z`.
 [[nodiscard]] std::string formatInstant(Instant instant);
-void appendInstant(std::string& out, Instant instant);
+/// Writes at most `instantBytes` of that, and gives their end.
+char* writeInstant(char* start, Instant instant);
+inline constexpr std::size_t instantBytes = 27;
 /// RFC 3339 with any offset, in the years 1 to 9999. Text with no offset is ambiguous and gives nothing.
 [[nodiscard]] std::optional<Instant> parseInstant(std::string_view text);
 /// `09:00` or `09:00:30`, as the time since midnight.

@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <charconv>
 
+#include "runtime/core/hex.hpp"
 #include "runtime/core/limits.hpp"
 #include "runtime/core/mix.hpp"
 
 namespace skald {
 namespace {
 
-constexpr std::string_view traceDigits = "0123456789abcdef";
 constexpr std::size_t digitsInWord = 16;
 
 // Where the parts of a `traceparent` begin.
@@ -17,11 +17,6 @@ constexpr std::size_t traceAt = 3;
 constexpr std::size_t spanAt = 36;
 constexpr std::size_t flagsAt = 53;
 constexpr std::size_t traceParentBytes = 55;
-
-void putWord(std::string& text, std::size_t at, std::uint64_t word) {
-  char* const digits = &text[at];
-  for (std::size_t left = digitsInWord; left > 0; --left, word >>= 4U) digits[left - 1] = traceDigits[word & 15U];
-}
 
 std::optional<std::uint64_t> wordIn(std::string_view digits) {
   const auto isDigit = [](char byte) { return (byte >= '0' && byte <= '9') || (byte >= 'a' && byte <= 'f'); };
@@ -64,15 +59,16 @@ std::optional<TraceId> TraceId::parse(std::string_view text) {
 }
 
 std::string TraceId::text() const {
+  if (*this == TraceId{}) return {};
   std::string digits(2 * digitsInWord, '0');
-  putWord(digits, 0, high);
-  putWord(digits, digitsInWord, low);
+  hex::write(&digits[0], high);
+  hex::write(&digits[digitsInWord], low);
   return digits;
 }
 
 std::string spanText(SpanId span) {
   std::string digits(digitsInWord, '0');
-  putWord(digits, 0, span);
+  hex::write(&digits[0], span);
   return digits;
 }
 
@@ -93,9 +89,9 @@ std::optional<TraceParent> TraceParent::parse(std::string_view text) {
 std::string TraceParent::text() const {
   std::string whole(traceParentBytes, '0');
   whole[traceAt - 1] = whole[spanAt - 1] = whole[flagsAt - 1] = '-';
-  putWord(whole, traceAt, trace.high);
-  putWord(whole, traceAt + digitsInWord, trace.low);
-  putWord(whole, spanAt, span);
+  hex::write(&whole[traceAt], trace.high);
+  hex::write(&whole[traceAt + digitsInWord], trace.low);
+  hex::write(&whole[spanAt], span);
   if (sampled) whole.back() = '1';
   return whole;
 }
@@ -129,7 +125,7 @@ void members(Saver& archive, const Lineage& lineage) {
   const Origin* origin = lineage.origin.get();
   archive(lineage.revision, origin != nullptr);
   if (origin == nullptr) return;
-  archive(origin->trace.high, origin->trace.low, origin->sampled, origin->tracestate, origin->headers);
+  archive(origin->trace, origin->sampled, origin->tracestate, origin->headers);
 }
 
 void members(Loader& archive, Lineage& lineage) {
@@ -137,7 +133,7 @@ void members(Loader& archive, Lineage& lineage) {
   archive(lineage.revision, hasOrigin);
   if (!hasOrigin) return;
   auto origin = std::make_shared<Origin>();
-  archive(origin->trace.high, origin->trace.low, origin->sampled, origin->tracestate, origin->headers);
+  archive(origin->trace, origin->sampled, origin->tracestate, origin->headers);
   lineage.origin = std::move(origin);
 }
 

@@ -21,8 +21,11 @@ struct TraceId {
   bool operator==(const TraceId&) const = default;
   /// From 32 hexadecimal digits in lower case.
   [[nodiscard]] static std::optional<TraceId> parse(std::string_view text);
+  /// Empty for zero, which stands for no trace.
   [[nodiscard]] std::string text() const;
 };
+
+void members(auto& archive, Is<TraceId> auto& trace) { archive(trace.high, trace.low); }
 
 /// The trace that an instance begins for a run. It looks random, but leads back to the serial, so it needs no index.
 [[nodiscard]] TraceId traceOfRun(std::uint64_t serial, std::uint64_t seed, std::uint32_t run);

@@ -3,50 +3,42 @@
 #include <algorithm>
 #include <array>
 
+#include "runtime/core/hex.hpp"
 #include "runtime/core/mix.hpp"
-#include "runtime/core/scanner.hpp"
 
 namespace skald {
 namespace {
 
 constexpr std::size_t uuidDigits = 32;
 constexpr std::array<std::size_t, 4> uuidHyphens{8, 13, 18, 23};
-constexpr std::size_t uuidLength = uuidDigits + uuidHyphens.size();
-/// Where each pair of digits stands in the hyphenated form.
-constexpr std::array<std::uint8_t, 16> uuidPairs{0, 2, 4, 6, 9, 11, 14, 16, 19, 21, 24, 26, 28, 30, 32, 34};
-constexpr std::string_view uuidAlphabet = "0123456789abcdef";
-constexpr std::uint8_t notHex = 16;
 
-constexpr auto hexValues = [] {
-  std::array<std::uint8_t, 256> values{};
-  for (std::size_t byte = 0; byte < values.size(); ++byte) {
-    values[byte] = static_cast<std::uint8_t>(
-        std::min<std::size_t>(uuidAlphabet.find(asciiLower(static_cast<char>(byte))), notHex));
+/// Where each run of four digits stands.
+using Quartets = std::array<std::size_t, 8>;
+constexpr Quartets hyphenatedQuartets{0, 4, 9, 14, 19, 24, 28, 32};
+constexpr Quartets bareQuartets{0, 4, 8, 12, 16, 20, 24, 28};
+
+std::optional<Uuid> readQuartets(const char* text, const Quartets& places) {
+  std::array<std::uint64_t, 4> parts{};
+  for (std::size_t part = 0; part < parts.size(); ++part) {
+    std::uint32_t first = 0;
+    std::uint32_t second = 0;
+    std::memcpy(&first, text + places[2 * part], sizeof first);
+    std::memcpy(&second, text + places[2 * part + 1], sizeof second);
+    const auto number = hex::numberIn(std::uint64_t{second} << 32U | first);
+    if (!number) return std::nullopt;
+    parts[part] = *number;
   }
-  return values;
-}();
+  return Uuid{parts[0] << 32U | parts[1], parts[2] << 32U | parts[3]};
+}
 
 }  // namespace
 
 std::optional<Uuid> Uuid::parse(std::string_view text) {
   if (text.starts_with('{') && text.ends_with('}')) text = text.substr(1, text.size() - 2);
+  if (text.size() == uuidDigits) return readQuartets(text.data(), bareQuartets);
   const bool hyphenated =
-      text.size() == uuidLength && std::ranges::all_of(uuidHyphens, [&](std::size_t at) { return text[at] == '-'; });
-  if (!hyphenated && text.size() != uuidDigits) return std::nullopt;
-  unsigned seen = 0;
-  const auto wordFrom = [&](std::size_t firstPair) {
-    std::uint64_t word = 0;
-    for (std::size_t pair = firstPair; pair < firstPair + sizeof word; ++pair) {
-      const std::size_t at = hyphenated ? uuidPairs[pair] : 2 * pair;
-      const unsigned upper = hexValues[static_cast<unsigned char>(text[at])];
-      const unsigned lower = hexValues[static_cast<unsigned char>(text[at + 1])];
-      seen |= upper | lower;
-      word = word << 8U | upper << 4U | lower;
-    }
-    return word;
-  };
-  const Uuid uuid{wordFrom(0), wordFrom(sizeof(std::uint64_t))};
-  return seen < notHex ? std::optional{uuid} : std::nullopt;
+      text.size() == textBytes && std::ranges::all_of(uuidHyphens, [&](std::size_t at) { return text[at] == '-'; });
+  return hyphenated ? readQuartets(text.data(), hyphenatedQuartets) : std::nullopt;
 }
 
 Uuid Uuid::derive(std::uint64_t seed, std::uint64_t sequence) {
@@ -56,21 +48,20 @@ Uuid Uuid::derive(std::uint64_t seed, std::uint64_t sequence) {
   return {(high & ~std::uint64_t{0xf000}) | 0x4000U, low >> 2U | std::uint64_t{1} << 63U};
 }
 
-void Uuid::appendTo(std::string& out) const {
-  std::array<char, uuidLength> text{};
-  text.fill('-');
-  for (std::size_t pair = 0; pair < uuidPairs.size(); ++pair) {
-    const std::uint64_t bits = (pair < sizeof high ? high : low) >> (56 - 8 * (pair % sizeof high));
-    text[uuidPairs[pair]] = uuidAlphabet[bits >> 4U & 15U];
-    text[uuidPairs[pair] + 1U] = uuidAlphabet[bits & 15U];
+char* Uuid::writeAt(char* start) const {
+  std::array<char, uuidDigits> digits{};
+  hex::write(digits.data(), high);
+  hex::write(digits.data() + uuidDigits / 2, low);
+  for (std::size_t quartet = 0; quartet < bareQuartets.size(); ++quartet) {
+    std::memcpy(start + hyphenatedQuartets[quartet], digits.data() + bareQuartets[quartet], 4);
   }
-  out.append(text.data(), text.size());
+  for (const std::size_t at : uuidHyphens) start[at] = '-';
+  return start + textBytes;
 }
 
 std::string Uuid::text() const {
-  std::string out;
-  appendTo(out);
-  return out;
+  std::array<char, textBytes> text{};
+  return {text.data(), writeAt(text.data())};
 }
 
 }  // namespace skald

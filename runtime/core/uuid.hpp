@@ -9,6 +9,8 @@
 namespace skald {
 
 struct Uuid {
+  static constexpr std::size_t textBytes = 36;
+
   std::uint64_t high;
   std::uint64_t low;
 
@@ -18,7 +20,8 @@ struct Uuid {
   [[nodiscard]] static Uuid derive(std::uint64_t seed, std::uint64_t sequence);
   /// Lower case, with hyphens.
   [[nodiscard]] std::string text() const;
-  void appendTo(std::string& out) const;
+  /// Writes `textBytes` of that, and gives their end.
+  char* writeAt(char* start) const;
 
   auto operator<=>(const Uuid&) const = default;
 };

@@ -93,6 +93,9 @@ class Value {
   [[nodiscard]] bool isCollection() const { return kind() >= Kind::List; }
   /// Roughly the bytes that it takes when nothing is shared. Constant time.
   [[nodiscard]] std::size_t weight() const { return sizeof(Value) + (isBoxed() ? box()->weight : 0); }
+  void prefetch() const {
+    if (isBoxed()) prefetchBytes(box(), sizeof(Box) + 4 * sizeof(Value));
+  }
 
   [[nodiscard]] bool asBool() const { return scalar(Kind::Bool) != 0; }
   [[nodiscard]] std::int64_t asInt() const { return scalar(Kind::Int); }

@@ -22,18 +22,19 @@ void describe(Row& row, InstanceWrite& write, Instant now) {
   for (const AuditRecord& record : write.audit) {
     if (record.from != record.to) row.enteredAt = record.time;
   }
-  write.row = {.serial = instance.serial,
-               .address = row.address,
-               .version = instance.version,
-               .state = started ? row.versions->find(instance.version)->states[instance.state].name : std::string{},
-               .status = instance.status(),
-               .revision = instance.revision,
-               .startedAt = started ? instance.startedAt : now,
-               .updatedAt = started ? instance.updatedAt : now,
-               .body = encodeInstance(instance, row.storedParts.get(), write.parts),
-               .enteredAt = started ? std::max(row.enteredAt, instance.startedAt) : now,
-               .flags = flagsOf(row),
-               .erased = instance.erased};
+  InstanceRow& stored = write.row;
+  stored.serial = instance.serial;
+  stored.address = row.address;
+  stored.version = instance.version;
+  if (started) stored.state = row.versions->find(instance.version)->states[instance.state].name;
+  stored.status = instance.status();
+  stored.revision = instance.revision;
+  stored.startedAt = started ? instance.startedAt : now;
+  stored.updatedAt = started ? instance.updatedAt : now;
+  stored.body = encodeInstance(instance, row.storedParts.get(), write.parts);
+  stored.enteredAt = started ? std::max(row.enteredAt, instance.startedAt) : now;
+  stored.flags = flagsOf(row);
+  stored.erased = instance.erased;
   row.storedParts = hasParts(instance) ? std::make_unique<Instance>(instance) : nullptr;
   for (const TraceId trace : std::exchange(row.joinedTraces, {})) write.indexed.push_back({traceKeyOf(trace), false});
   if (row.index == row.storedIndex) return;
@@ -44,17 +45,17 @@ void describe(Row& row, InstanceWrite& write, Instant now) {
   row.storedIndex = row.index;
 }
 
-InstanceWrite writeOf(Row& row, Instant now) {
-  InstanceWrite write{.expectedStamp = row.stamp, .audit = std::exchange(row.audit, {})};
+void addWrite(Unit& unit, Row& row, Instant now) {
+  InstanceWrite& write = unit.instances.emplace_back();
+  write.expectedStamp = row.stamp;
+  write.audit.swap(row.audit);
   if (row.damage) {
     write.row = *row.damagedRow;
   } else {
     describe(row, write, now);
   }
   write.row.stamp = ++row.stamp;
-  write.row.wakeAt = wakeToStore(row, now);
-  write.wakeMoved = std::exchange(row.storedWake, write.row.wakeAt) != write.row.wakeAt;
-  return write;
+  row.storedWake = write.row.wakeAt = wakeToStore(row, now);
 }
 
 /// A letter that could not be read did not know its instance or its type's own spelling, so its id may differ.
@@ -77,7 +78,10 @@ void inherit(const DeadLetter& replayed, DeadLetter& again) {
 struct AddToUnit {
   Unit& unit;
 
-  void operator()(OutboxRow& row) const { unit.outbox.push_back(std::move(row)); }
+  void operator()(OutboxRow& row) const {
+    unit.outbox.reserve(2);  // an answered command, and the next
+    unit.outbox.push_back(std::move(row));
+  }
   void operator()(MessagePointer& event) const { unit.events.push_back(std::move(event)); }
   void operator()(std::unique_ptr<DeadLetter>& letter) const { unit.deadLetters.push_back(std::move(*letter)); }
   void operator()(std::unique_ptr<FeedCursor>& cursor) const { unit.cursors.push_back(std::move(*cursor)); }
@@ -135,12 +139,12 @@ void OpenBatch::use(const std::shared_ptr<HolderChanges>& holders, bool dependsO
   if (dependsOnIt) join(holders->group);
 }
 
-void OpenBatch::write(Write write, std::size_t bytes) {
+void OpenBatch::write(Write&& write, std::size_t bytes) {
   bytes_ += bytes;
   writes_.emplace_back(current(), std::move(write));
 }
 
-void OpenBatch::notify(Notice notice) { content_.notices.emplace_back(current(), std::move(notice)); }
+void OpenBatch::notify(Notice&& notice) { content_.notices.emplace_back(current(), std::move(notice)); }
 
 void OpenBatch::finish(std::unique_ptr<Job> job) {
   bytes_ += job->weight();
@@ -171,7 +175,7 @@ SealedBatch OpenBatch::seal(Instant now, bool checkUnchanged) {
   for (auto& [group, row] : content_.rows) {
     group = unitOf[group];
     if (row->changed) {
-      units[group].instances.push_back(writeOf(*row, now));
+      addWrite(units[group], *row, now);
     } else if (checkUnchanged) {
       units[group].unchanged.emplace_back(row->address, row->stamp);
     }

@@ -64,8 +64,8 @@ class OpenBatch {
   // These concern the job that is executing.
   void use(const RowPointer& row);
   void use(const std::shared_ptr<HolderChanges>& holders, bool dependsOnIt);
-  void write(Write write, std::size_t bytes = 0);
-  void notify(Notice notice);
+  void write(Write&& write, std::size_t bytes = 0);
+  void notify(Notice&& notice);
   void finish(std::unique_ptr<Job> job);
 
   [[nodiscard]] bool empty() const { return parents_.empty(); }

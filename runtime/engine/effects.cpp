@@ -83,18 +83,19 @@ class EffectRecorder {
   void operator()(effect::Audit& audit) {
     static const Message system{.actor = "system"};
     const Message& cause = audit.cause ? *audit.cause : system;
-    row_.audit.push_back({.revision = audit.revision,
-                          .from = std::string{audit.from},
-                          .to = std::string{audit.to},
-                          .status = audit.status,
-                          .outcome = audit.outcome,
-                          .message = audit.label.empty() ? cause.type : std::string{audit.label},
-                          .messageId = cause.id,
-                          .actor = cause.actor,
-                          .time = workspace_.now,
-                          .reason = std::move(audit.reason),
-                          .traceId = audit.parent.origin->trace.text()});
-    tracer_.recorded(audit, row_.audit.back());
+    AuditRecord& record = row_.audit.emplace_back();
+    record.revision = audit.revision;
+    record.from += audit.from;
+    record.to += audit.to;
+    record.status = audit.status;
+    record.outcome = audit.outcome;
+    record.message += audit.label.empty() ? cause.type : audit.label;
+    record.messageId += cause.id;
+    record.actor += cause.actor;
+    record.time = workspace_.now;
+    if (!audit.reason.empty()) record.reason = std::move(audit.reason);
+    record.trace = audit.parent.origin->trace;
+    tracer_.recorded(audit, record);
     join(audit.parent.origin->trace);
     if (audit.run) workspace_.batch.notify(*audit.run);
   }

@@ -104,18 +104,13 @@ class Engine::Parts {
 
   void takeAnswer(Submission submission, CallInput input, Stream stream) {
     Message& answer = *submission.message;
-    if (const auto call = senderOf(answer.replyTo)) {
-      if (answer.error && answer.attempt == 0 && link.options.failuresNeedLease) {
-        const std::uint32_t leased = outbox.leasedAttempt(*call);
-        answer.attempt = leased != 0 ? leased : unleasedAttempt;
-        if (leased == 0 && node) return takeUnderOtherLease(std::move(submission), input, stream);
-      }
-      const bool transient = answer.error && answer.error->transient;
-      submission.done = [this, call, transient, done = std::move(submission.done)](Result<Receipt> receipt) {
-        if (receipt) outbox.answered(*call, transient);
-        done(std::move(receipt));
-      };
+    const bool needsLease = answer.error && answer.attempt == 0 && link.options.failuresNeedLease;
+    if (const auto call = needsLease ? senderOf(answer.replyTo) : std::nullopt) {
+      const std::uint32_t leased = outbox.leasedAttempt(*call);
+      answer.attempt = leased != 0 ? leased : unleasedAttempt;
+      if (leased == 0 && node) return takeUnderOtherLease(std::move(submission), input, stream);
     }
+    submission.lender = &outbox;
     add(makeCallJob(std::move(submission), answer.replyTo, input), stream);
   }
 
@@ -217,7 +212,7 @@ class Engine::Parts {
       if (receipt || row.key.queue.empty() || receipt.problem().code == "store_unavailable") return;
       failCall(*row.message, {receipt.problem().message, receipt.problem().code == "overloaded"});
     };
-    enqueue({.message = std::move(message), .done = std::move(done), .outboxRow = std::move(row.key)});
+    enqueue({.message = std::move(message), .done = std::move(done), .outboxRow = std::make_shared<OutboxKey>(std::move(row.key))});
   }
 
   std::vector<std::shared_ptr<const Catalog>> catalogs_;
@@ -276,7 +271,7 @@ void Engine::submit(Message message, Wait wait, Callback<Receipt> done, Misfit m
   if (auto problem = message.replyTo.empty() ? overload() : std::nullopt) {
     return parts_->link.answerLater(std::move(done), std::move(*problem));
   }
-  admit(std::move(message), wait, std::move(done), misfit, stream);
+  admit(std::make_shared<Message>(std::move(message)), wait, std::move(done), misfit, stream);
 }
 
 std::optional<Problem> Engine::overload() const {
@@ -286,16 +281,16 @@ std::optional<Problem> Engine::overload() const {
 
 Stream Engine::newStream() { return Stream{++parts_->lastStream}; }
 
-void Engine::admit(Message message, Wait wait, Callback<Receipt> done, Misfit misfit, Stream stream) {
+void Engine::admit(std::shared_ptr<Message> given, Wait wait, Callback<Receipt> done, Misfit misfit, Stream stream) {
+  Message& message = *given;
   StoreLink& link = parts_->link;
   if (auto flaw = flawIn(message)) return link.answerLater(std::move(done), std::move(*flaw));
   const bool isAnswer = !message.replyTo.empty();
   if (!message.tracestate.empty()) message.tracestate = std::string{usableTraceState(message.tracestate)};
   const bool hasOwnId = !message.id.empty();
   if (!hasOwnId) message.id = isAnswer ? message.replyTo : parts_->workspace.newId();
-  const Instant waitUntil = wait.what == Wait::For::Nothing ? Instant{} : link.now() + wait.timeout;
-  Submission submission{std::make_shared<Message>(std::move(message)), std::move(done), wait.what, waitUntil, hasOwnId};
-  submission.misfit = misfit;
+  const Instant waitUntil = wait.what <= Wait::For::Nothing ? Instant{} : link.now() + wait.timeout;
+  Submission submission{std::move(given), std::move(done), waitUntil, wait.what, hasOwnId, misfit};
   if (isAnswer) return parts_->takeAnswer(std::move(submission), answerOf, stream);
   parts_->enqueue(std::move(submission), stream);
 }
@@ -343,7 +338,7 @@ void Engine::replay(const std::string& deadLetterId, Operator by, std::optional<
     if (auto flaw = data ? flawIn(*message) : std::nullopt) return replayed(std::move(*flaw));
     // A saga may decide by who sent a message, so only an edit makes it the operator's.
     if (isCall || data) message->actor = by.actor;
-    Submission submission{.message = message, .done = replayed, .only = letter.address};
+    Submission submission{.message = message, .done = replayed};
     Note note = noteOn(letter, data ? "edit and replay" : "replay", by);
     submission.replay = std::make_shared<Replay>(Replay{std::move(letter), std::move(note)});
     if (!isCall) return parts_->enqueue(std::move(submission));

@@ -57,7 +57,8 @@ struct Receipt {
 };
 
 struct Wait {
-  enum class For : std::uint8_t { Nothing, Final, Reply };
+  /// `Outcome` waits no longer than `Nothing`, and spares the receipt of an answer its id and its instance.
+  enum class For : std::uint8_t { Outcome, Nothing, Final, Reply };
 
   For what = For::Nothing;
   Duration timeout{};
@@ -134,7 +135,7 @@ class Engine {
   /// The two halves of `submit`, for a batch that is taken or refused whole: why there is no room, and taking a
   /// message.
   [[nodiscard]] std::optional<Problem> overload() const;
-  void admit(Message message, Wait wait, Callback<Receipt> done, Misfit misfit, Stream stream = Stream::Main);
+  void admit(std::shared_ptr<Message> message, Wait wait, Callback<Receipt> done, Misfit misfit, Stream stream = Stream::Main);
   /// In these, the key may be in any spelling that `parseKey` takes.
   void repair(const Address& address, Repair repair, Callback<Receipt> done);
   void inspect(const Address& address, Callback<InstanceView> done);

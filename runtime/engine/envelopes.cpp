@@ -1,16 +1,9 @@
 #include "runtime/engine/envelopes.hpp"
 
-#include <algorithm>
-
 #include "runtime/core/json.hpp"
 #include "runtime/engine/lookups.hpp"
 
 namespace skald {
-namespace {
-
-constexpr std::size_t usualDataBytes = 192;
-
-}  // namespace
 
 std::shared_ptr<Message> Envelopes::blank(std::string_view type, Number number, const Message* cause) {
   auto message = std::make_shared<Message>();
@@ -29,7 +22,6 @@ std::shared_ptr<Message> Envelopes::encode(const Program& program, MessageId typ
                                            const Message* cause) {
   auto message = blank(program.messages[type].wireName, number, cause);
   message->data.clear();
-  message->data.reserve(std::min(data.weight(), usualDataBytes));
   appendJson(message->data, program, program.messages[type].shape, data);
   return message;
 }

@@ -201,7 +201,6 @@ bool hasParts(const Instance& instance) {
 
 std::string encodeInstance(const Instance& instance, const Instance* stored, std::vector<Part>& parts) {
   std::string bytes;
-  bytes.reserve(512);
   saveInstance(Saver{bytes}, instance, stored, parts);
   return bytes;
 }

@@ -2,8 +2,6 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 
-#include <optional>
-#include <string_view>
 #include <vector>
 
 #include "runtime/core/mix.hpp"
@@ -11,11 +9,6 @@
 #include "runtime/engine/records.hpp"
 
 namespace skald {
-
-[[nodiscard]] inline std::optional<Sender> senderOf(std::string_view id) {
-  const auto uuid = Uuid::parse(id);
-  return uuid ? senderOf(*uuid) : std::nullopt;
-}
 
 /// A command that a worker has.
 struct Lease {

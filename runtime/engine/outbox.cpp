@@ -51,22 +51,22 @@ void Outbox::stored(const Unit& unit) {
   }
 }
 
-void Outbox::admit(Queue& queue, OutboxRow row) {
+void Outbox::admit(Queue& queue, const OutboxRow& row) {
   const Message& message = *row.message;
   const Sender sender{row.key.serial, row.key.number};
   if (leasedAttempt(sender) == message.attempt && message.attempt != 0) return;  // claimed again after `resynchronise`
   if (const auto reversed = message.undoes.empty() ? std::nullopt : senderOf(message.undoes)) {
     if (Lease* lease = leases_.find(*reversed)) {
       lease->undos.push_back(row.key);
-      heldUndos_[row.key] = std::move(row.message);
+      heldUndos_[row.key] = row.message;
       return;
     }
   }
   const std::size_t weight = message.weight();
   if (goesToSaga(queue, message)) {
     if (draining_) return;
-    couriers_.toSaga(std::move(row));
-  } else if (!queue.ready.try_emplace({row.key.queuedAt, sender.serial, sender.number}, std::move(row.message))
+    couriers_.toSaga(row);
+  } else if (!queue.ready.try_emplace({row.key.queuedAt, sender.serial, sender.number}, row.message)
                   .second) {
     return;
   }
@@ -120,12 +120,12 @@ void Outbox::reopen() {
 
 void Outbox::claim(Queue& queue) {
   queue.claiming = true;
-  auto claimed = [this, &queue, epoch = epoch_](Result<std::vector<OutboxRow>> rows) {
+  auto claimed = [this, &queue, epoch = epoch_](const Result<std::vector<OutboxRow>>& rows) {
     if (epoch != epoch_) return;
     if (!rows) return resynchronise(link_.now() + pauseAfterTrouble);
     queue.claiming = false;
     queue.backlog = !rows->empty();
-    for (OutboxRow& row : *rows) admit(queue, std::move(row));
+    for (const OutboxRow& row : *rows) admit(queue, row);
   };
   link_.store.claim(queue.name, mostRowsInMemory / 2, mostBytesInMemory / 2,
                     link_.expect<std::vector<OutboxRow>>(std::move(claimed)));

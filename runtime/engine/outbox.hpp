@@ -83,7 +83,7 @@ class Outbox {
   [[nodiscard]] bool goesToSaga(const Queue& queue, const Message& message) const {
     return queue.name.empty() || (message.returnAddress.empty() && catalog_->hears(message.type));
   }
-  void admit(Queue& queue, OutboxRow row);
+  void admit(Queue& queue, const OutboxRow& row);
   void withdraw(Queue& queue, const OutboxRow& row);
   void releaseUndos(const Lease& lease);
   void reopen();

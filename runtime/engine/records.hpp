@@ -88,7 +88,7 @@ struct AuditRecord {
   std::string actor;
   Instant time;
   std::string reason;
-  std::string traceId;
+  TraceId trace;
   bool isNote = false;  // what an operator did to a dead letter, which is no step and has no outcome
 };
 
@@ -129,10 +129,14 @@ struct Erasure {
   return event;
 }
 
+[[nodiscard]] inline std::optional<Sender> senderOf(std::string_view id) {
+  const auto uuid = Uuid::parse(id);
+  return uuid ? senderOf(*uuid) : std::nullopt;
+}
+
 /// The serial of the instance that sent a message, or 0.
 [[nodiscard]] inline std::uint64_t serialBehind(const Message& message) {
-  const std::optional<Uuid> id = Uuid::parse(message.id);
-  return id ? senderOf(*id).value_or(Sender{}).serial : 0;
+  return senderOf(message.id).value_or(Sender{}).serial;
 }
 
 /// The queue of answers that have a return address. It is `pushed`, and no service can have its name.
@@ -204,7 +208,7 @@ struct StoredSettings {
 
 void members(auto& archive, Is<AuditRecord> auto& record) {
   archive(record.revision, record.from, record.to, record.status, record.outcome, record.message, record.messageId,
-          record.actor, record.time, record.reason, record.traceId, record.isNote);
+          record.actor, record.time, record.reason, record.trace, record.isNote);
 }
 
 }  // namespace skald

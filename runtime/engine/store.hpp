@@ -20,7 +20,6 @@ using Callback = std::function<void(Result<T>)>;
 struct InstanceWrite {
   InstanceRow row;
   std::uint64_t expectedStamp = 0;  // 0 creates it
-  bool wakeMoved = false;           // if not, an index on `wakeAt` can be left alone
   std::vector<Part> parts;
   std::vector<IndexEntry> unindexed;
   std::vector<IndexEntry> indexed;
@@ -44,6 +43,11 @@ struct Unit {
   std::vector<Note> notes;                      // after the instances
   /// Unless it is 0, a shared store answers `Outdated` if its own differs. All units of a batch have the same.
   std::uint64_t generation = 0;
+
+  [[nodiscard]] bool hasOnlyInstancesAndOutbox() const {
+    return events.empty() && deadLetters.empty() && removedDeadLetters.empty() && definitions.empty() &&
+           cursors.empty() && settings.empty() && erasures.empty() && notes.empty();
+  }
 };
 
 enum class CommitStatus : std::uint8_t {

@@ -4,7 +4,7 @@
 
 namespace skald {
 
-void Waiters::add(Receipt receipt, std::vector<Watched> watched, Wait::For what, Instant deadline,
+void Waiters::add(Receipt&& receipt, std::vector<Watched> watched, Wait::For what, Instant deadline,
                   Callback<Receipt> done) {
   const auto unfinished =
       std::ranges::count_if(watched, [](const Watched& one) { return !isFinished(one.latest.status); });

@@ -18,7 +18,7 @@ class Waiters {
   };
 
   /// Answers at once if there is nothing to wait for.
-  void add(Receipt receipt, std::vector<Watched> watched, Wait::For what, Instant deadline, Callback<Receipt> done);
+  void add(Receipt&& receipt, std::vector<Watched> watched, Wait::For what, Instant deadline, Callback<Receipt> done);
 
   // For each batch, in this order, so that a receipt has both the response and the state that gave it.
   void responded(const notice::Responded& notice);

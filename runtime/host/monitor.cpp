@@ -16,7 +16,7 @@ std::string traceIdOf(const Message& message, const Unit& unit) {
   std::size_t searched = 0;
   for (const InstanceWrite& write : unit.instances) {
     for (const AuditRecord& record : write.audit) {
-      if (record.messageId == message.id) return record.traceId;
+      if (record.messageId == message.id) return record.trace.text();
       if (++searched == recordsSearched) return traceIdOf(message);
     }
   }
@@ -55,7 +55,7 @@ void Monitor::noteSteps(const InstanceWrite& write) {
                              {"key", key},
                              {"type", record.message},
                              {"messageId", record.messageId},
-                             {"traceId", record.traceId},
+                             {"traceId", record.trace.text()},
                              {"actor", record.actor},
                              {"outcome", nameOf(record.outcome)},
                              {"from", record.from},

@@ -120,8 +120,7 @@ inline InstanceWrite writeOf(std::uint64_t serial, std::uint64_t stamp = 1) {
                   .status = Status::Running,
                   .revision = stamp,
                   .body = "body " + std::to_string(stamp)},
-          .expectedStamp = stamp - 1,
-          .wakeMoved = true};
+          .expectedStamp = stamp - 1};
 }
 
 inline MessagePointer messageOf(std::string id, std::size_t bytes = 2) {

@@ -8,6 +8,16 @@ function(skald_configure target)
     $<$<BOOL:${SKALD_WARNINGS_AS_ERRORS}>:-Werror>)
 endfunction()
 
+# For the code that every step runs: its functions are small, and g++ stops inlining early in a large unit.
+function(skald_inline_freely)
+  foreach(target IN LISTS ARGN)
+    if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+      target_compile_options(${target} PRIVATE
+        --param=inline-unit-growth=1000 --param=max-inline-insns-auto=40 --param=large-function-growth=400)
+    endif()
+  endforeach()
+endfunction()
+
 function(skald_find_sources result folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/*.cpp)
   set(${result} ${sources} PARENT_SCOPE)

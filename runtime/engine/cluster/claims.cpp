@@ -113,7 +113,7 @@ void Claims::claim(Queue& queue, std::size_t most) {
     std::size_t bytes = 0;
     for (OutboxRow& row : *rows) {
       bytes += row.message->weight();
-      outbox_.admit(queue, std::move(row));
+      outbox_.admit(queue, row);
     }
     const bool isBehind = demands_[&queue].isBehind = rows->size() == most || bytes >= mostBytes / 2;
     queue.backlog = queue.backlog || isBehind;

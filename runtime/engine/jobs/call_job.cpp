@@ -1,6 +1,7 @@
 #include "runtime/engine/effects.hpp"
 #include "runtime/engine/jobs/stepper.hpp"
 #include "runtime/engine/jobs/submission_job.hpp"
+#include "runtime/engine/outbox.hpp"
 
 namespace skald {
 namespace {
@@ -8,76 +9,89 @@ namespace {
 struct CallProgress {
   RowBySerial caller;
   Stepper stepper;
-  std::optional<Result<Receipt>> result;
+  std::optional<Outcome> outcome;
+  bool refused = false;
+  std::unique_ptr<Problem> error;
+  std::vector<InstanceOutcome> instances;
 };
 
 class CallJob final : public SubmissionJob<CallProgress> {
  public:
   CallJob(Submission&& submission, std::string_view callId, CallInput input)
-      : SubmissionJob{std::move(submission)}, id_{Uuid::parse(callId)}, sender_{id_ ? senderOf(*id_) : std::nullopt} {
-    if (sender_) input_ = input(submission_, sender_->number);
-  }
+      : SubmissionJob{std::move(submission)},
+        id_{Uuid::parse(callId).value_or(Uuid{})},
+        sender_{senderOf(id_)},
+        inputFor_{input} {}
 
   bool prefetch(Workspace& workspace) override {
-    return fetch(workspace) && (!isKnown() || progress_.stepper.prefetch(workspace, *progress_.caller.row, input_));
+    return fetch(workspace) && (!isKnown() || progress_.stepper.prefetch(workspace, *progress_.caller.row, input()));
   }
 
   bool execute(Workspace& workspace) override {
-    if (!progress_.result && !(fetch(workspace) && answer(workspace))) return false;
+    if (!progress_.outcome && !(fetch(workspace) && answer(workspace))) return false;
     if (!progress_.stepper.releaseHeld(workspace)) return false;
-    submission_.settle(workspace, *progress_.result, false);
+    submission_.settle(workspace, progress_.refused ? progress_.error.get() : nullptr, false);
     progress_.caller = {};
     return true;
   }
 
   void finish(Workspace& workspace) override {
-    Result<Receipt>& result = *progress_.result;
-    if (!result || submission_.waitFor != Wait::For::Final || result->outcome == Outcome::Rejected) {
-      return submission_.done(std::move(result));
+    if (progress_.refused) return submission_.done(std::move(*progress_.error));
+    const Message& message = *submission_.message;
+    if (submission_.lender != nullptr) submission_.lender->answered(*sender_, message.error && message.error->transient);
+    Receipt receipt{.outcome = *progress_.outcome, .instances = std::move(progress_.instances)};
+    if (submission_.waitFor != Wait::For::Outcome) receipt.id = message.id;
+    if (progress_.error) receipt.error = std::move(*progress_.error);
+    if (submission_.waitFor != Wait::For::Final || receipt.outcome == Outcome::Rejected) {
+      return submission_.done(std::move(receipt));
     }
-    std::vector<Waiters::Watched> watched{{sender_->serial, result->instances.front()}};
-    workspace.waiters.add(std::move(*result), std::move(watched), Wait::For::Final, submission_.waitUntil,
+    std::vector<Waiters::Watched> watched{{sender_->serial, receipt.instances.front()}};
+    workspace.waiters.add(std::move(receipt), std::move(watched), Wait::For::Final, submission_.waitUntil,
                           std::move(submission_.done));
   }
 
  private:
+  [[nodiscard]] Input input() const { return inputFor_(submission_, sender_->number); }
   bool fetch(Workspace& workspace) { return !sender_ || progress_.caller.fetch(workspace, sender_->serial); }
 
   [[nodiscard]] bool isKnown() const {
     const Row* row = progress_.caller.row.get();
-    return row != nullptr && (row->damage || (row->instance.run != 0 && row->instance.idOf(sender_->number) == *id_));
+    return row != nullptr && (row->damage || (row->instance.run != 0 && row->instance.idOf(sender_->number) == id_));
   }
 
   bool answer(Workspace& workspace) {
     if (!isKnown()) {
-      progress_.result = Problem{"unknown_call", "no call with this id has been made"};
+      conclude(Outcome::Rejected, Problem{"unknown_call", "no call with this id has been made"}, true);
       return true;
     }
     const RowPointer& row = progress_.caller.row;
     workspace.recovery.noteAnswer(row->instance.calls.find(sender_->number), workspace.now);
-    auto decision = progress_.stepper.advance(workspace, row, input_);
+    auto decision = progress_.stepper.advance(workspace, row, input());
     if (!decision) return false;
-    if (decision->refused) {
-      if (submission_.misfit == Misfit::Quarantine) {
-        quarantine(workspace, row->address, *submission_.message, *decision->error);
-      }
-      progress_.result = std::move(*decision->error);
-    } else {
-      Receipt receipt{.id = submission_.message->id, .outcome = decision->outcome, .error = std::move(decision->error)};
-      receipt.instances.push_back(outcomeAt(*row, decision->outcome));
-      progress_.result = std::move(receipt);
+    if (decision->refused && submission_.misfit == Misfit::Quarantine) {
+      quarantine(workspace, row->address, *submission_.message, *decision->error);
     }
+    if (!decision->refused && submission_.waitFor != Wait::For::Outcome) {
+      progress_.instances.push_back(outcomeAt(*row, decision->outcome));
+    }
+    conclude(decision->outcome, std::move(decision->error), decision->refused);
     return true;
   }
 
-  std::optional<Uuid> id_;
+  void conclude(Outcome outcome, std::optional<Problem>&& error, bool refused) {
+    progress_.outcome = outcome;
+    progress_.refused = refused;
+    if (error) progress_.error = std::make_unique<Problem>(std::move(*error));
+  }
+
+  Uuid id_;
   std::optional<Sender> sender_;
-  Input input_;
+  CallInput inputFor_;
 };
 
 }  // namespace
 
-std::unique_ptr<Job> makeCallJob(Submission submission, std::string_view callId, CallInput input) {
+std::unique_ptr<Job> makeCallJob(Submission&& submission, std::string_view callId, CallInput input) {
   return std::make_unique<CallJob>(std::move(submission), callId, input);
 }
 

@@ -113,7 +113,7 @@ class MessageJob final : public SubmissionJob<MessageProgress> {
     isReply_ = topic->kind == MessageKind::Reply;
     for (const Catalog::Listener& listener : topic->listeners) {
       const std::string& saga = listener.saga->current().saga;
-      if (!submission_.only.saga.empty() && submission_.only.saga != saga) continue;
+      if (!submission_.only().saga.empty() && submission_.only().saga != saga) continue;
       auto destination = route(listener, submission_.message);
       if (!destination) {
         progress_.refusals.emplace_back(Address{saga}, destination.problem());
@@ -222,7 +222,7 @@ class MessageJob final : public SubmissionJob<MessageProgress> {
     for (const auto& [key, visit] : visits) {
       targets.push_back(key);
       receipt.instances.push_back(visit.instance.latest);
-      if (submission_.waitFor != Wait::For::Nothing) progress_.watched.push_back(visit.instance);
+      if (submission_.waits()) progress_.watched.push_back(visit.instance);
     }
     leg.requested = targets.size();
     std::ranges::copy_if(*leg.targets, std::back_inserter(targets),
@@ -237,8 +237,8 @@ class MessageJob final : public SubmissionJob<MessageProgress> {
   /// A repeat goes where it went before, whoever holds the value now.
   void chooseTargets(Leg& leg) const {
     const std::optional<Marker> marker = leg.row->instance.markers.find(submission_.message->id);
-    if (!submission_.only.key.empty()) {
-      leg.targets = std::vector{submission_.only.key};
+    if (!submission_.only().key.empty()) {
+      leg.targets = std::vector{submission_.only().key};
     } else if (marker && !(marker->outcome == Outcome::Rejected && submission_.isReplay())) {
       leg.targets = marker->holders;
     } else {
@@ -282,7 +282,7 @@ class MessageJob final : public SubmissionJob<MessageProgress> {
     InstanceOutcome outcome = outcomeAt(row, decision.outcome);
     const Outcome effective = decision.earlier ? decision.earlier->outcome : decision.outcome;
     const bool mayStart = effective == Outcome::Deferred && !row.instance.key.isNone();
-    if (submission_.waitFor != Wait::For::Nothing && (outcome.status != Status::Absent || mayStart)) {
+    if (submission_.waits() && (outcome.status != Status::Absent || mayStart)) {
       progress_.watched.push_back({row.instance.serial, outcome});
     }
     if (decision.earlier) {
@@ -310,7 +310,7 @@ class MessageJob final : public SubmissionJob<MessageProgress> {
       for (auto& [address, problem] : progress_.refusals)
         bury(workspace, std::move(address), message, std::move(problem));
     }
-    submission_.settle(workspace, progress_.result, isCommand_);
+    submission_.settle(workspace, progress_.result ? nullptr : &progress_.result.problem(), isCommand_);
     progress_.legs.clear();
   }
 
@@ -321,7 +321,7 @@ class MessageJob final : public SubmissionJob<MessageProgress> {
 
 }  // namespace
 
-std::unique_ptr<Job> makeMessageJob(Submission submission) {
+std::unique_ptr<Job> makeMessageJob(Submission&& submission) {
   return std::make_unique<MessageJob>(std::move(submission));
 }
 

@@ -4,8 +4,13 @@
 
 namespace skald {
 
-void Submission::settle(Workspace& workspace, const Result<Receipt>& result, bool isCommand) const {
-  if (result && isReplay()) {
+const Address& Submission::only() const {
+  static const Address anywhere;
+  return replay ? replay->letter.address : anywhere;
+}
+
+void Submission::settle(Workspace& workspace, const Problem* refusal, bool isCommand) const {
+  if (refusal == nullptr && isReplay()) {
     // If the letter has been erased or pushed out meanwhile, removing it would conflict for ever.
     constexpr int mostRemovals = 8;
     if (++replay->settlings <= mostRemovals) {
@@ -13,8 +18,8 @@ void Submission::settle(Workspace& workspace, const Result<Receipt>& result, boo
     }
     writeNote(workspace, replay->note);
   }
-  if (!outboxRow || (!result && isCommand)) return;
-  if (!result) bury(workspace, {}, *message, result.problem());
+  if (!outboxRow || (refusal != nullptr && isCommand)) return;
+  if (refusal != nullptr) bury(workspace, {}, *message, *refusal);
   workspace.batch.write(OutboxRow{.key = *outboxRow, .answered = true});
 }
 

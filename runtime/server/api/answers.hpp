@@ -10,9 +10,7 @@
 namespace skald::server {
 
 [[nodiscard]] Response jsonResponse(const auto& write, unsigned status = 200) {
-  constexpr std::size_t usualBytes = 256;
   Response response{.status = status};
-  response.body.reserve(usualBytes);
   JsonWriter json{response.body};
   write(json);
   return response;

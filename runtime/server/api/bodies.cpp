@@ -75,7 +75,7 @@ class FieldReader {
   }
 
   template <class Item>
-  static void appendWithinLimit(std::vector<Item>& items, Item item) {
+  static void appendWithinLimit(std::vector<Item>& items, std::type_identity_t<Item>&& item) {
     refuseFullBatch(items.size());
     items.push_back(std::move(item));
   }
@@ -146,14 +146,17 @@ Problem notAnEnvelope() {
 
 Incoming readEnvelope(JsonInput& value) {
   Incoming incoming;
-  if (value.kind() != JsonKind::object) return {.problem = notAnEnvelope()};
+  if (value.kind() != JsonKind::object) {
+    incoming.problem = notAnEnvelope();
+    return incoming;
+  }
   FieldReader reader{"invalid_message"};
   std::string_view source;
   bool isCloudEvent = false;  // under a plain content type
   reader.fields(value, [&](std::string_view name, JsonInput& field) {
     isCloudEvent = isCloudEvent || name == "specversion";
     if (name == "source") source = field.text();
-    readEnvelopeField(reader, name, field, incoming.message);
+    readEnvelopeField(reader, name, field, *incoming.message);
   });
   incoming.problem = std::move(reader.problem);
   if (isCloudEvent) scopeIdToSource(incoming, source);
@@ -162,7 +165,7 @@ Incoming readEnvelope(JsonInput& value) {
 
 Incoming readMessage(JsonInput& value) {
   Incoming incoming = readEnvelope(value);
-  const Message& message = incoming.message;
+  const Message& message = *incoming.message;
   if (incoming.problem || !message.replyTo.empty()) return incoming;
   if (message.error) {
     incoming.problem = {"invalid_message", "`error` needs `replyTo`, the id of the call that failed"};
@@ -174,8 +177,9 @@ Incoming readMessage(JsonInput& value) {
 
 Incoming readResult(JsonInput& value) {
   Incoming incoming = readEnvelope(value);
-  incoming.message.replyTo = std::exchange(incoming.message.id, {});
-  if (value.kind() != JsonKind::object || (!incoming.problem && incoming.message.replyTo.empty())) {
+  incoming.message->replyTo.swap(incoming.message->id);
+  incoming.message->id.clear();
+  if (value.kind() != JsonKind::object || (!incoming.problem && incoming.message->replyTo.empty())) {
     incoming.problem = {"invalid_message", "a result must be an object with the `id` of the work that it answers"};
   }
   return incoming;

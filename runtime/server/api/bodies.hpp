@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -14,7 +15,7 @@ inline constexpr std::size_t longestBatch = 100'000;
 
 /// A message or a worker's result. One that has a problem keeps what could be read of it, such as its id.
 struct Incoming {
-  Message message;
+  std::shared_ptr<Message> message = std::make_shared<Message>();
   std::optional<Problem> problem;
   std::string sendersId;  // what the answer calls it, if not by the message's id
 };

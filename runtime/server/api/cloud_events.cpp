@@ -81,7 +81,7 @@ class CloudEventReader {
 
   Incoming finish() {
     checkAttributes();
-    Message& message = incoming_.message;
+    Message& message = *incoming_.message;
     for (const auto& [name, field] : messageAttributes) message.*field = attribute(name);
     scopeIdToSource(incoming_, attribute("source"));
     if (const std::string_view time = attribute("time"); !time.empty()) {
@@ -130,7 +130,7 @@ class CloudEventReader {
       if (json.content().empty()) return;
       if (!json.content().starts_with('{')) return fault(notAnObject());
       if (!dataIsChecked_) json.read(json.content(), [](JsonInput& /*unread*/) {});
-      incoming_.message.data = json.content();
+      incoming_.message->data = json.content();
     } catch (const Refused& refusal) {
       fault({refusal.problem.code, "in the CloudEvent's data: " + refusal.problem.message});
     }
@@ -230,7 +230,7 @@ std::optional<MessagesBody> readCloudEvents(std::string_view contentType, const 
 }
 
 void scopeIdToSource(Incoming& incoming, std::string_view source) {
-  Message& message = incoming.message;
+  Message& message = *incoming.message;
   if (message.id.empty()) return;
   incoming.sendersId = message.id;
   message.id = fmt::format("{} {}", boost::urls::encode(source, unescapedInHeaders), message.id);

@@ -23,10 +23,10 @@ class Submission {
     EngineHost& host = routed.host;
     const auto self = std::make_shared<Submission>(host, items.size(), std::move(done));
     const std::optional<Problem> overload = host.engine().overload();
-    const auto isAnswer = [](const Incoming& item) { return item.problem || !item.message.replyTo.empty(); };
+    const auto isAnswer = [](const Incoming& item) { return item.problem || !item.message->replyTo.empty(); };
     const Stream stream = std::ranges::all_of(items, isAnswer) ? Stream::Results : host.engine().newStream();
     for (std::size_t index = 0; index < items.size(); ++index) {
-      Message& message = items[index].message;
+      Message& message = *items[index].message;
       self->receipts_[index].id = message.id.empty() ? message.replyTo : message.id;
       if (!items[index].problem) items[index].problem = routed.caller.sign(message, *host.engine().catalog());
       if (!items[index].problem && message.replyTo.empty()) items[index].problem = overload;
@@ -36,7 +36,7 @@ class Submission {
         continue;
       }
       host.engine().admit(
-          std::move(message), wait, [self, index](Result<Receipt> result) { self->note(index, std::move(result)); },
+          std::move(items[index].message), wait, [self, index](Result<Receipt>&& result) { self->note(index, std::move(result)); },
           Misfit::Quarantine, stream);
     }
     self->countDown();
@@ -46,7 +46,7 @@ class Submission {
       : counters_{host.monitor().counters()}, receipts_(count), awaited_{count + 1}, done_{std::move(done)} {}
 
  private:
-  void note(std::size_t index, Result<Receipt> result) {
+  void note(std::size_t index, Result<Receipt>&& result) {
     Receipt& receipt = receipts_[index];
     if (result) {
       counters_.count(result->outcome);
@@ -86,7 +86,7 @@ void fillFromHeaders(const Request& request, MessagesBody& body) {
   const bool isTraced =
       TraceParent::parse(request.traceparent).has_value() && request.traceparent.size() <= limits::keyBytes;
   for (std::size_t index = 0; index < body.items.size(); ++index) {
-    Message& message = body.items[index].message;
+    Message& message = *body.items[index].message;
     if (isTraced && !TraceParent::parse(message.traceparent)) {
       message.traceparent = request.traceparent;
       message.tracestate = usableTraceState(request.tracestate);
@@ -102,13 +102,15 @@ Response batchResponse(const std::vector<Receipt>& receipts) {
   return jsonResponse([&](JsonWriter& json) { json.list(receipts, writeReceipt); });
 }
 
-void submitOne(const Routed& routed, Incoming incoming, Wait wait) {
+void submitOne(const Routed& routed, Incoming&& incoming, Wait wait) {
   if (incoming.problem) throw Refused{*incoming.problem};
-  if (const auto objection = routed.caller.sign(incoming.message, *routed.host.engine().catalog()))
+  if (const auto objection = routed.caller.sign(*incoming.message, *routed.host.engine().catalog()))
     throw Refused{*objection};
-  incoming.message.ifRevision = expectedRevision(routed.request);
-  const Stream stream = incoming.message.replyTo.empty() ? routed.host.engine().newStream() : Stream::Results;
-  routed.host.engine().submit(std::move(incoming.message), wait,
+  incoming.message->ifRevision = expectedRevision(routed.request);
+  const bool isAnswer = !incoming.message->replyTo.empty();
+  if (const auto overload = isAnswer ? std::nullopt : routed.host.engine().overload()) throw Refused{*overload};
+  const Stream stream = isAnswer ? Stream::Results : routed.host.engine().newStream();
+  routed.host.engine().admit(std::move(incoming.message), wait,
                               answering<Receipt>(routed.exchange,
                                                  [&counters = routed.host.monitor().counters(),
                                                   id = std::move(incoming.sendersId)](const Receipt& receipt) {
@@ -213,7 +215,7 @@ void postWork(const Routed& routed) {
     engine.extendAll(std::move(body.extend), body.request.lease, routed.caller.authority.get(),
                      keeping(&Handover::expired));
   }
-  Submission::start(routed, std::move(body.results), {}, keeping(&Handover::results));
+  Submission::start(routed, std::move(body.results), {Wait::For::Outcome}, keeping(&Handover::results));
 }
 
 }  // namespace skald::server

@@ -105,7 +105,7 @@ void writeData(JsonWriter& json, const Program& program, const Instance& instanc
       const Value& value = instance.data.at(program.slots.idOf(slot).index);
       json.anyName(slot.name);
       // A field is none until it is first assigned, whatever its type.
-      value.isNone() ? json.raw("null") : appendJson(json.next(), program, slot.type, value);
+      value.isNone() ? json.raw("null") : json.value(program, slot.type, value);
     }
   });
 }
@@ -207,7 +207,7 @@ void writeAuditFields(JsonWriter& json, const AuditRecord& record) {
   json.name("actor").valueOrNull(record.actor);
   json.field("time", record.time);
   json.name("reason").valueOrNull(record.reason);
-  json.fieldIfAny("traceId", record.traceId);
+  json.fieldIfAny("traceId", record.trace.text());
 }
 
 }  // namespace

@@ -1,29 +1,25 @@
 #pragma once
 
+#include <charconv>
 #include <concepts>
 #include <string>
 #include <string_view>
+#include <utility>
 
+#include "runtime/core/appender.hpp"
 #include "runtime/core/json.hpp"
 #include "runtime/core/time.hpp"
 
 namespace skald::server {
 
 /// Appends JSON to a string, with commas where they belong. Names given to `field` and `name` need no escaping.
+/// The string is ready whenever an outermost value is complete.
 class JsonWriter {
  public:
-  explicit JsonWriter(std::string& out) : out_{out}, start_{out.size()} {}
+  explicit JsonWriter(std::string& out) : out_{out} {}
 
-  void object(const auto& writeFields) {
-    next() += '{';
-    writeFields();
-    out_ += '}';
-  }
-  void array(const auto& writeItems) {
-    next() += '[';
-    writeItems();
-    out_ += ']';
-  }
+  void object(const auto& writeFields) { between('{', '}', writeFields); }
+  void array(const auto& writeItems) { between('[', ']', writeItems); }
   /// An array with one `write(json, item)` for each item.
   void list(const auto& items, const auto& write) {
     array([&] {
@@ -32,46 +28,69 @@ class JsonWriter {
   }
 
   JsonWriter& name(std::string_view literal) {
-    (((next() += '"') += literal) += '"') += ':';
+    separate();
+    ((out_ += '"') += literal) += "\":";
     return *this;
   }
   JsonWriter& anyName(std::string_view text) {
-    value(text);
+    separate();
+    appendJsonString(out_, text);
     out_ += ':';
     return *this;
   }
 
-  void value(std::string_view text) { appendJsonString(next(), text); }
+  void value(std::string_view text) {
+    item([&] { appendJsonString(out_, text); });
+  }
   void value(Instant time) {
     if (time == never) return raw("null");
-    appendInstant(next() += '"', time);
-    out_ += '"';
+    between('"', '"', [&] { out_.write<instantBytes>([&](char* at) { return writeInstant(at, time); }); });
   }
   template <std::integral Integer>
   void value(Integer number) {
+    constexpr std::size_t longest = 20;
     if constexpr (std::same_as<Integer, bool>) {
       raw(number ? "true" : "false");
     } else {
-      raw(std::to_string(number));
+      item([&] { out_.write<longest>([&](char* at) { return std::to_chars(at, at + longest, number).ptr; }); });
     }
   }
+  void value(const Program& program, TypeId type, const Value& content) {
+    item([&] { appendJson(out_.flush(), program, type, content); });
+  }
   void valueOrNull(std::string_view text) { text.empty() ? raw("null") : value(text); }
-  void raw(std::string_view json) { next() += json; }
+  void raw(std::string_view json) {
+    item([&] { out_ += json; });
+  }
 
   void field(std::string_view literal, const auto& content) { name(literal).value(content); }
   void fieldIfAny(std::string_view literal, std::string_view text) {
     if (!text.empty()) field(literal, text);
   }
 
-  /// The string, ready for one value to be appended.
-  std::string& next() {
-    if (out_.size() > start_ && out_.back() != '{' && out_.back() != '[' && out_.back() != ':') out_ += ',';
-    return out_;
+ private:
+  void separate() {
+    if (std::exchange(followsValue_, false)) out_ += ',';
+  }
+  void item(const auto& write) {
+    separate();
+    write();
+    followsValue_ = true;
+    if (depth_ == 0) out_.flush();
+  }
+  void between(char open, char close, const auto& writeInside) {
+    item([&] {
+      out_ += open;
+      ++depth_;
+      writeInside();
+      --depth_;
+      out_ += close;
+    });
   }
 
- private:
-  std::string& out_;
-  std::size_t start_;
+  std::size_t depth_ = 0;
+  bool followsValue_ = false;
+  Appender out_;
 };
 
 }  // namespace skald::server

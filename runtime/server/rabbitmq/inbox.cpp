@@ -99,7 +99,7 @@ class Inbox::Intake : public std::enable_shared_from_this<Intake> {
   /// The prefetch bounds what is with the engine, so there is no overload to ask about.
   void submit() {
     bus_.host.engine().admit(
-        envelope_.message, {}, [self = shared_from_this()](const Result<Receipt>& receipt) { self->judge(receipt); },
+        std::make_shared<Message>(envelope_.message), {}, [self = shared_from_this()](const Result<Receipt>& receipt) { self->judge(receipt); },
         Misfit::Refuse);
   }
 

@@ -30,7 +30,7 @@ Incoming readReplyIn(HttpAnswer& answer) {
 Message replyIn(HttpAnswer& answer) {
   try {
     Incoming reply = readReplyIn(answer);
-    return reply.problem ? unusableReply(reply.problem->message) : std::move(reply.message);
+    return reply.problem ? unusableReply(reply.problem->message) : std::move(*reply.message);
   } catch (const Refused& refusal) {
     return unusableReply(refusal.problem.message);
   }

@@ -216,7 +216,7 @@ void readCloudEvent(AmqpMessage& message, Envelope& envelope) {
   if (!events || events->items.size() != 1) refuseEnvelope("a message must hold one CloudEvent, with an id and a type");
   Incoming& event = events->items.front();
   if (event.problem) throw Refused{*event.problem};
-  envelope.message = std::move(event.message);
+  envelope.message = std::move(*event.message);
   envelope.wireId = std::move(event.sendersId);
   envelope.source = envelope.message.id.substr(0, envelope.message.id.find(' '));
   envelope.types = {envelope.message.type};

@@ -168,8 +168,9 @@ SELECT EXISTS (SELECT FROM definitions) OR EXISTS (SELECT FROM instances) OR EXI
       for (std::size_t index = 0; index < serials.size(); ++index) {
         const AuditRecord& record = page.items[index].record;
         writer.addRecord(serials[index], record.revision, record);
-        const std::optional<TraceId> trace = TraceId::parse(record.traceId);
-        if (trace && serialBehind(*trace) != serials[index]) writer.addTrace(serials[index], *trace);
+        if (record.trace != TraceId{} && serialBehind(record.trace) != serials[index]) {
+          writer.addTrace(serials[index], record.trace);
+        }
       }
       send(writer);
       expectSame(page.items, readBack(readAuditTrail, imported_.records, page.items.size()), "audit records");

@@ -17,12 +17,6 @@ bool fitsJournal(const InstanceWrite& write) {
          write.row.body.size() <= largestJournaledBody;
 }
 
-bool hasOnlyInstancesAndOutbox(const Unit& unit) {
-  return unit.events.empty() && unit.deadLetters.empty() && unit.removedDeadLetters.empty() &&
-         unit.definitions.empty() && unit.cursors.empty() && unit.settings.empty() && unit.erasures.empty() &&
-         unit.notes.empty();
-}
-
 }  // namespace
 
 PackedBatch::PackedBatch(const std::vector<Unit>& units, const NewAddresses& addresses)
@@ -38,7 +32,7 @@ PackedBatch::PackedBatch(const std::vector<Unit>& units, const NewAddresses& add
   reserve(instances_, &Unit::instances);
   reserve(outgoing_, &Unit::outbox);
   for (const Unit& unit : units) {
-    const bool fits = std::ranges::all_of(unit.instances, fitsJournal);
+    const bool fits = !needsTables && std::ranges::all_of(unit.instances, fitsJournal);
     const std::size_t journaled = fits ? unit.instances.size() : 0;
     for (std::size_t index = 0; index < journaled; ++index) add(unit.instances[index], addresses);
     for (const OutboxRow& row : unit.outbox) {
@@ -47,7 +41,7 @@ PackedBatch::PackedBatch(const std::vector<Unit>& units, const NewAddresses& add
       outgoing_.push_back({packedKey, keep(row.message ? pack(buffer_, *row.message).content : ""), row.claimed});
     }
     shares.push_back({std::span{instances_}.last(journaled), std::span{outgoing_}.last(unit.outbox.size()),
-                      fits && hasOnlyInstancesAndOutbox(unit)});
+                      fits && unit.hasOnlyInstancesAndOutbox()});
   }
 }
 

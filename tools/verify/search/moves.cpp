@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <boost/range/algorithm_ext/erase.hpp>
+
 #include <algorithm>
 
 namespace skald::verify {
@@ -197,7 +199,7 @@ class Chooser {
     const auto isIdle = [&](const ArmedTimer& timer) { return facts.isIdle(timer); };
     if (std::ranges::none_of(subject.instance->timers, isIdle)) return subject.instance->wakeAt();
     Instance quiet = *subject.instance;
-    std::erase_if(quiet.timers, isIdle);
+    boost::range::remove_erase_if(quiet.timers, isIdle);
     return quiet.wakeAt();
   }
 

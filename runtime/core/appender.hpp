@@ -18,20 +18,19 @@ class Appender {
 
   /// Calls `write(start)`, which may fill `most` bytes and gives where it has stopped.
   template <std::size_t most>
-  void write(auto write) {
+  [[gnu::always_inline]] void write(auto write) {
     static_assert(most <= capacity);
     if (room() < most) flush();
     next_ = write(next_);
   }
-  Appender& operator+=(char byte) {
+  [[gnu::always_inline]] Appender& operator+=(char byte) {
     if (room() == 0) flush();
     *next_++ = byte;
     return *this;
   }
-  Appender& operator+=(std::string_view text) {
+  [[gnu::always_inline]] Appender& operator+=(std::string_view text) {
     if (text.size() > room()) {
-      flush();
-      out_ += text;
+      flush() += text;
     } else if (!text.empty()) {
       std::memcpy(next_, text.data(), text.size());
       next_ += text.size();
@@ -41,7 +40,7 @@ class Appender {
 
   [[nodiscard]] std::size_t size() const { return out_.size() + capacity - room(); }
   /// The string with all that has been given, to be appended to directly.
-  std::string& flush() {
+  [[gnu::noinline]] std::string& flush() {
     char* const end = next_;
     next_ = gathered_.data();
     return out_.append(next_, static_cast<std::size_t>(end - next_));

@@ -21,7 +21,7 @@ class ByteWriter {
  public:
   explicit ByteWriter(std::string& out) : out_{out} {}
 
-  void number(std::uint64_t value) {
+  [[gnu::always_inline]] void number(std::uint64_t value) {
     out_.write<longestNumber>([&](char* at) { return putNumber(at, value); });
   }
   void signedNumber(std::int64_t value) { number(static_cast<std::uint64_t>((value << 1U) ^ (value >> 63U))); }

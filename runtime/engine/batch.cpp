@@ -5,6 +5,7 @@
 #include "runtime/engine/flags.hpp"
 #include "runtime/engine/instance_codec.hpp"
 #include "runtime/engine/jobs/job.hpp"
+#include "runtime/engine/warming.hpp"
 
 namespace skald {
 namespace {
@@ -54,6 +55,7 @@ void addWrite(Unit& unit, Row& row, Instant now) {
   } else {
     describe(row, write, now);
   }
+  row.weigh();
   write.row.stamp = ++row.stamp;
   row.storedWake = write.row.wakeAt = wakeToStore(row, now);
 }
@@ -172,7 +174,9 @@ SealedBatch OpenBatch::seal(Instant now, bool checkUnchanged) {
   for (auto& [group, write] : writes_) std::visit(AddToUnit{units[unitOf[group]]}, write);
   for (auto& [group, job] : content_.jobs) group = unitOf[group];
   for (auto& [group, notice] : content_.notices) group = unitOf[group];
-  for (auto& [group, row] : content_.rows) {
+  for (std::size_t index = 0; index < content_.rows.size(); ++index) {
+    warmAhead(content_.rows, index, [](const auto& next, std::size_t depth) { warm(*next.second, depth); });
+    auto& [group, row] = content_.rows[index];
     group = unitOf[group];
     if (row->changed) {
       addWrite(units[group], *row, now);
@@ -194,7 +198,11 @@ SealedBatch OpenBatch::abandon() {
   writes_.clear();
   current_ = noGroup;
   bytes_ = 0;
-  return std::exchange(content_, {});
+  SealedBatch next;
+  next.jobs.reserve(content_.jobs.size());
+  next.rows.reserve(content_.rows.size());
+  next.notices.reserve(content_.notices.size());
+  return std::exchange(content_, std::move(next));
 }
 
 }  // namespace skald

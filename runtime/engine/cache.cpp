@@ -16,16 +16,16 @@ namespace {
 constexpr std::size_t largeRowBytes = std::size_t{256} << 10U;
 constexpr Duration largeRowGrace = std::chrono::seconds{30};
 
-std::size_t bytesOf(const Instance& instance) {
-  constexpr std::size_t usualMarkerBytes = 192;
-  std::size_t bytes = 2 * sizeof(Row) + instance.calls.size() * 2 * sizeof(CallRecord) +
-                      instance.markers.size() * usualMarkerBytes +
-                      instance.deferred.size() * (sizeof(Deferred) + sizeof(Message)) + 2 * instance.deferredBytes;
-  for (const Value& value : instance.data) bytes += value.weight();
-  return bytes;
-}
-
 }  // namespace
+
+void Row::weigh() {
+  constexpr std::size_t usualMarkerBytes = 192;
+  isLive_ = isLive(instance.status());
+  bytes_ = 2 * sizeof(Row) + instance.calls.size() * 2 * sizeof(CallRecord) +
+           instance.markers.size() * usualMarkerBytes +
+           instance.deferred.size() * (sizeof(Deferred) + sizeof(Message)) + 2 * instance.deferredBytes;
+  for (const Value& value : instance.data) bytes_ += value.weight();
+}
 
 std::vector<std::string> Holders::keys() const {
   std::vector<std::string> keys;
@@ -62,9 +62,14 @@ RowPointer Cache::row(const Address& address) {
   return wanted_.rows.emplace_back(add(address));
 }
 
-RowPointer Cache::cachedRow(std::uint64_t serial) const {
+const Row* Cache::peek(std::uint64_t serial) const {
   const auto found = bySerial_.find(serial);
-  return found == bySerial_.end() ? nullptr : *found->second->position_;
+  return found == bySerial_.end() ? nullptr : found->second;
+}
+
+RowPointer Cache::cachedRow(std::uint64_t serial) const {
+  const Row* row = peek(serial);
+  return row != nullptr ? *row->position_ : nullptr;
 }
 
 std::shared_ptr<SerialSearch> Cache::search(std::uint64_t serial) {
@@ -122,8 +127,8 @@ void Cache::fill(const RowPointer& row, std::optional<StoredInstance> stored, st
     }
   }
   bySerial_[row->instance.serial] = row.get();
-  row->bytes_ = bytesOf(row->instance);
-  bytes_ += row->bytes_;
+  row->weigh();
+  bytes_ += row->countedBytes_ = row->bytes_;
 }
 
 RowPointer Cache::rowFor(const InstanceRow& stored) {
@@ -158,11 +163,11 @@ void Cache::arrive(const Loading& loading, Loaded loaded) {
 
 void Cache::touch(const RowPointer& row, Instant now) {
   if (!row->cached_) return;
-  bytes_ -= std::exchange(row->bytes_, bytesOf(row->instance));
+  bytes_ -= std::exchange(row->countedBytes_, row->bytes_);
   bytes_ += row->bytes_;
   row->usedAt_ = now;
   rows_.splice(rows_.end(), rows_, row->position_);
-  if ((hasCompany_ || !isLive(row->instance.status())) && row->bytes_ < largeRowBytes) finished_.push_back(row);
+  if ((hasCompany_ || !row->isLive_) && row->bytes_ < largeRowBytes) finished_.push_back(row);
 }
 
 void Cache::trim(Instant now) {
@@ -185,7 +190,7 @@ void Cache::trim(Instant now) {
 
 void Cache::forget(Row& row) {
   if (!std::exchange(row.cached_, false)) return;
-  bytes_ -= row.bytes_;
+  bytes_ -= row.countedBytes_;
   byAddress_.erase(row.address);
   if (row.loaded) bySerial_.erase(row.instance.serial);
   rows_.erase(row.position_);

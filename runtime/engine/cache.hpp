@@ -20,6 +20,25 @@ inline constexpr GroupId noGroup = UINT32_MAX;
 
 /// An instance in memory, with steps that may not be stored yet. Holding a pointer keeps it in the cache.
 struct Row {
+  // In the open batch:
+  GroupId group = noGroup;
+  bool changed = false;
+  std::vector<AuditRecord> audit;
+  std::vector<TraceId> joinedTraces;
+
+  /// Must follow a change of `instance`, before the cache is next told of the row.
+  void weigh();
+
+ private:
+  friend class Cache;
+  std::list<std::shared_ptr<Row>>::iterator position_;
+  bool cached_ = false;
+  bool isLive_ = false;
+  std::size_t bytes_ = 0;
+  std::size_t countedBytes_ = 0;
+  Instant usedAt_;
+
+ public:
   Address address;
   bool loaded = false;
   const Versions* versions = nullptr;
@@ -37,19 +56,6 @@ struct Row {
   Instant enteredAt;
   TraceId lastJoinedTrace;
   std::size_t unanswered = 0;  // calls that have been undone
-
-  // In the open batch:
-  GroupId group = noGroup;
-  bool changed = false;
-  std::vector<AuditRecord> audit;
-  std::vector<TraceId> joinedTraces;
-
- private:
-  friend class Cache;
-  std::list<std::shared_ptr<Row>>::iterator position_;
-  bool cached_ = false;
-  std::size_t bytes_ = 0;
-  Instant usedAt_;
 };
 
 using RowPointer = std::shared_ptr<Row>;
@@ -103,6 +109,7 @@ class Cache {
   /// A key that is not stored loads as an absent instance.
   RowPointer row(const Address& address);
   [[nodiscard]] RowPointer cachedRow(std::uint64_t serial) const;
+  [[nodiscard]] const Row* peek(std::uint64_t serial) const;
   std::shared_ptr<SerialSearch> search(std::uint64_t serial);
   HoldersPointer holders(const IndexKey& key);
   std::shared_ptr<HolderChanges> holderChanges(const IndexKey& key);
@@ -110,7 +117,7 @@ class Cache {
   [[nodiscard]] Loading takeWanted();
   void arrive(const Loading& loading, Loaded loaded);
 
-  /// Notes that a row has been used, and how large it is now.
+  /// Notes that a row has been used, and counts it as it was last weighed.
   void touch(const RowPointer& row, Instant now);
   /// Evicts finished instances, and the least recently used while over budget.
   void trim(Instant now);

@@ -4,12 +4,22 @@
 #include <ranges>
 
 #include "runtime/engine/cluster/contention.hpp"
+#include "runtime/engine/warming.hpp"
 
 namespace skald {
 namespace {
 
 constexpr std::size_t jobsPerRun = 256;  // then the store gets its share of a burst, and the host serves its sockets
 constexpr std::size_t jobsPrefetched = 4096;
+
+void warm(const Job& job) {
+  constexpr std::size_t usualJobBytes = 384;
+  prefetchBytes(&job, usualJobBytes);
+}
+
+void warmAhead(const std::vector<Unit>& units, std::size_t position) {
+  skald::warmAhead(units, position, [](const Unit& unit, std::size_t depth) { skald::warm(unit, depth); });
+}
 
 struct Announce {
   Workspace& workspace;
@@ -99,6 +109,8 @@ void Pipeline::executeReady() {
     if (workspace_.batch.isFull() && !job.holdsBatchOpen()) return;
     if (executed == jobsPerRun) return workspace_.link.requestRun();
     queue_.front().hasHadTurn = true;
+    if (queue_.size() > warmingDepths + 1) warm(*queue_[warmingDepths + 1].job);
+    warmAhead(queue_, 0, [&](const Queued& next, std::size_t depth) { next.job->warm(workspace_, depth); });
     if (!job.execute(workspace_)) return;
     behindBarrier_ = job.isBarrier();
     queuedBytes_ -= job.weight();
@@ -155,6 +167,7 @@ void Pipeline::settle(const std::vector<CommitStatus>& statuses) {
   SealedBatch batch = *std::exchange(committing_, std::nullopt);
   const bool allStored = std::ranges::count(statuses, CommitStatus::Ok) == std::ssize(statuses);
   for (std::size_t unit = 0; unit < statuses.size(); ++unit) {
+    warmAhead(*batch.units, unit);
     if (statuses[unit] != CommitStatus::Ok) continue;
     outbox_.stored((*batch.units)[unit]);
     if (stored_) stored_((*batch.units)[unit]);
@@ -175,10 +188,13 @@ void Pipeline::release(SealedBatch& batch, const std::vector<CommitStatus>& stat
   const auto isStored = [&](std::size_t unit) { return statuses[unit] == CommitStatus::Ok; };
   Observer& observer = workspace_.link.observer();
   for (std::size_t unit = 0; unit < units.size(); ++unit) {
+    warmAhead(units, unit);
     if (isStored(unit)) observer.committed(units[unit]);
   }
   // Jobs go before the waiters hear of the batch, so that one that begins to wait misses nothing.
-  for (const auto& [unit, job] : batch.jobs) {
+  for (std::size_t index = 0; index < batch.jobs.size(); ++index) {
+    if (index + warmingDepths < batch.jobs.size()) warm(*batch.jobs[index + warmingDepths].second);
+    const auto& [unit, job] = batch.jobs[index];
     if (!isStored(unit)) continue;
     if (job->isBarrier()) behindBarrier_ = false;
     job->finish(workspace_);

@@ -13,17 +13,20 @@ void Waiters::add(Receipt&& receipt, std::vector<Watched> watched, Wait::For wha
       what == Wait::For::Final ? waiter.unfinished == 0 : waiter.receipt.response || waiter.watched.empty();
   if (satisfied) return answer(waiter);
   const auto position = waiters_.emplace_hint(waiters_.end(), deadline, std::move(waiter));
-  for (std::size_t index = 0; index < position->second.watched.size(); ++index) {
-    bySerial_.emplace(position->second.watched[index].serial, Watch{position, index});
-  }
+  for (Watched& one : position->second.watched) bySerial_[one.serial].push_back({position, &one});
+}
+
+std::span<const Waiters::Watch> Waiters::watchesOf(std::uint64_t serial) const {
+  const auto found = bySerial_.find(serial);
+  if (found == bySerial_.end()) return {};
+  return {found->second.data(), found->second.size()};
 }
 
 void Waiters::stored(const InstanceWrite& write) {
   std::vector<Position> satisfied;
-  const auto [first, last] = bySerial_.equal_range(write.row.serial);
-  for (auto watch = first; watch != last; ++watch) {
-    Waiter& waiter = watch->second.waiter->second;
-    InstanceOutcome& latest = waiter.watched[watch->second.watched].latest;
+  for (const Watch& watch : watchesOf(write.row.serial)) {
+    Waiter& waiter = watch.waiter->second;
+    InstanceOutcome& latest = watch.watched->latest;
     // The records, not the row: a reusable key may have started its next run since.
     for (const AuditRecord& record : write.audit) {
       if (isFinished(latest.status) || record.revision <= latest.revision) continue;
@@ -31,7 +34,7 @@ void Waiters::stored(const InstanceWrite& write) {
       latest.status = record.status;
       latest.revision = record.revision;
       if (isFinished(record.status) && --waiter.unfinished == 0 && waiter.what == Wait::For::Final) {
-        satisfied.push_back(watch->second.waiter);
+        satisfied.push_back(watch.waiter);
       }
     }
   }
@@ -39,12 +42,11 @@ void Waiters::stored(const InstanceWrite& write) {
 }
 
 void Waiters::responded(const notice::Responded& notice) {
-  const auto [first, last] = bySerial_.equal_range(notice.serial);
-  for (auto watch = first; watch != last; ++watch) {
-    Waiter& waiter = watch->second.waiter->second;
+  for (const Watch& watch : watchesOf(notice.serial)) {
+    Waiter& waiter = watch.waiter->second;
     if (waiter.receipt.id != notice.requestId || waiter.receipt.response) continue;
     waiter.receipt.response = notice.response;
-    if (waiter.what == Wait::For::Reply) replied_.push_back(watch->second.waiter);
+    if (waiter.what == Wait::For::Reply) replied_.push_back(watch.waiter);
   }
 }
 
@@ -53,12 +55,11 @@ void Waiters::answerReplied() {
 }
 
 std::optional<Waiters::Interest> Waiters::interestIn(std::uint64_t serial) const {
-  const auto [first, last] = bySerial_.equal_range(serial);
-  if (first == last) return std::nullopt;
+  if (!bySerial_.contains(serial)) return std::nullopt;
   Interest interest;
-  for (auto watch = first; watch != last; ++watch) {
-    const Waiter& waiter = watch->second.waiter->second;
-    const InstanceOutcome& latest = waiter.watched[watch->second.watched].latest;
+  for (const Watch& watch : watchesOf(serial)) {
+    const Waiter& waiter = watch.waiter->second;
+    const InstanceOutcome& latest = watch.watched->latest;
     interest.saga = latest.address.saga;
     interest.revision = std::min(interest.revision, latest.revision);
     interest.awaitsReply = interest.awaitsReply || waiter.what == Wait::For::Reply;
@@ -70,7 +71,7 @@ std::optional<Waiters::Interest> Waiters::interestIn(std::uint64_t serial) const
 std::vector<std::uint64_t> Waiters::serials() const {
   std::vector<std::uint64_t> serials;
   serials.reserve(bySerial_.size());
-  for (const auto& [serial, watch] : bySerial_) serials.push_back(serial);
+  for (const auto& [serial, watches] : bySerial_) serials.push_back(serial);
   return serials;
 }
 
@@ -91,8 +92,10 @@ void Waiters::answer(Waiter& waiter) {
 
 void Waiters::release(Position position) {
   for (const Watched& one : position->second.watched) {
-    const auto [first, last] = bySerial_.equal_range(one.serial);
-    bySerial_.erase(std::find_if(first, last, [&](const auto& watch) { return watch.second.waiter == position; }));
+    const auto found = bySerial_.find(one.serial);
+    auto& watches = found->second;
+    watches.erase(std::ranges::find(watches, &one, &Watch::watched));
+    if (watches.empty()) bySerial_.erase(found);
   }
   answer(waiters_.extract(position).mapped());
 }

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <boost/container/small_vector.hpp>
+#include <boost/unordered/unordered_flat_map.hpp>
+
 #include <map>
-#include <unordered_map>
+#include <span>
 #include <vector>
 
 #include "runtime/engine/batch.hpp"
@@ -49,14 +52,15 @@ class Waiters {
   using Position = std::multimap<Instant, Waiter>::iterator;
   struct Watch {
     Position waiter;
-    std::size_t watched = 0;
+    Watched* watched = nullptr;
   };
 
+  [[nodiscard]] std::span<const Watch> watchesOf(std::uint64_t serial) const;
   static void answer(Waiter& waiter);
   void release(Position position);
 
   std::multimap<Instant, Waiter> waiters_;  // by deadline
-  std::unordered_multimap<std::uint64_t, Watch> bySerial_;
+  boost::unordered_flat_map<std::uint64_t, boost::container::small_vector<Watch, 1>> bySerial_;
   std::vector<Position> replied_;
 };
 

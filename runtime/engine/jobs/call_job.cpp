@@ -2,6 +2,7 @@
 #include "runtime/engine/jobs/stepper.hpp"
 #include "runtime/engine/jobs/submission_job.hpp"
 #include "runtime/engine/outbox.hpp"
+#include "runtime/engine/warming.hpp"
 
 namespace skald {
 namespace {
@@ -25,6 +26,11 @@ class CallJob final : public SubmissionJob<CallProgress> {
 
   bool prefetch(Workspace& workspace) override {
     return fetch(workspace) && (!isKnown() || progress_.stepper.prefetch(workspace, *progress_.caller.row, input()));
+  }
+
+  void warm(const Workspace& workspace, std::size_t depth) const override {
+    skald::warm(*submission_.message, depth);
+    if (const Row* row = sender_ ? workspace.cache.peek(sender_->serial) : nullptr) skald::warm(*row, depth);
   }
 
   bool execute(Workspace& workspace) override {

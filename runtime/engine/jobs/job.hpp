@@ -30,6 +30,8 @@ class Job {
   /// In place of `finish`, if the store is out of order.
   virtual void fail(Workspace& workspace, const Problem& problem) = 0;
 
+  /// Shortly before `execute`; see `warming.hpp`.
+  virtual void warm(const Workspace& /*workspace*/, std::size_t /*depth*/) const {}
   [[nodiscard]] virtual std::size_t weight() const { return 0; }
   /// Whether it has stopped at a point where its changes must not be stored without those still to come.
   [[nodiscard]] virtual bool holdsBatchOpen() const { return false; }

@@ -9,8 +9,9 @@
 
 namespace skald::server {
 
-[[nodiscard]] Response jsonResponse(const auto& write, unsigned status = 200) {
+[[nodiscard]] Response jsonResponse(const auto& write, unsigned status = 200, std::size_t likelyBytes = 0) {
   Response response{.status = status};
+  response.body.reserve(likelyBytes);
   JsonWriter json{response.body};
   write(json);
   return response;

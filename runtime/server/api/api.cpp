@@ -83,7 +83,11 @@ void Api::handle(Request& request, Exchange& exchange) {
 }
 
 void Api::dispatch(Request& request, Exchange& exchange) {
-  const Target target = Target::parse(request.target).value();
+  if (request.target != lastTargetText_) {
+    lastTarget_ = Target::parse(request.target).value();
+    lastTargetText_ = request.target;
+  }
+  const Target& target = lastTarget_;
   std::vector<std::string_view> allowed;
   for (const Route& route : routeTable()) {
     if (!route.matches(target.segments)) continue;

@@ -6,6 +6,7 @@
 #include "runtime/server/access/guard.hpp"
 #include "runtime/server/api/event_streams.hpp"
 #include "runtime/server/http/exchange.hpp"
+#include "runtime/server/http/target.hpp"
 #include "runtime/server/telemetry/recent_activity.hpp"
 
 namespace skald::server {
@@ -33,6 +34,8 @@ class Api final : public Application {
   EventStreams streams_;
   RecentActivity activity_;
   Guard guard_;
+  std::string lastTargetText_;  // under load, nearly every request repeats it
+  Target lastTarget_;
   Observatory* observatory_ = nullptr;
   std::vector<Counters::OfRoute*> routeCounters_;  // in the order of the table, then for requests that found no route
 };

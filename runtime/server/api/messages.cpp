@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/core/limits.hpp"
+#include "runtime/engine/warming.hpp"
 #include "runtime/server/api/answers.hpp"
 #include "runtime/server/api/bodies.hpp"
 #include "runtime/server/api/cloud_events.hpp"
@@ -150,13 +151,21 @@ struct Handover {
   std::optional<std::vector<std::string>> expired;
 
   Response operator()(const std::vector<Work>& work) const {
-    return jsonResponse([&](JsonWriter& json) {
+    constexpr std::size_t usualResultBytes = 72;
+    constexpr std::size_t usualWorkBytes = 512;
+    const auto write = [&](JsonWriter& json) {
       json.object([&] {
         json.name("results").list(results, writeWorkResult);
-        json.name("work").list(work, writeWork);
+        json.name("work").array([&] {
+          for (std::size_t index = 0; index < work.size(); ++index) {
+            warmAhead(work, index, [](const Work& next, std::size_t depth) { warm(*next.command, depth); });
+            writeWork(json, work[index]);
+          }
+        });
         if (expired) json.name("expired").list(*expired, [](JsonWriter& out, const std::string& id) { out.value(id); });
       });
-    });
+    };
+    return jsonResponse(write, 200, results.size() * usualResultBytes + work.size() * usualWorkBytes);
   }
 };
 

@@ -181,22 +181,32 @@ void Connection::respond(const Response& response) {
 void Connection::send(const Response& response) {
   commons_.application->answered(parser_.request(), response.status);
   const RequestParser::Manner& manner = parser_.manner();
-  const auto out = std::back_inserter(output_);
+  fmt::memory_buffer head;
+  const auto out = fmt::appender(head);
   fmt::format_to(out, FMT_COMPILE("HTTP/1.1 {} {}\r\n"), response.status, reasonPhrase(response.status));
   if (response.status != 204) {
     fmt::format_to(out, FMT_COMPILE("Content-Type: {}\r\nContent-Length: {}\r\n"), response.contentType,
                    response.body.size());
   }
-  output_ += response.headers;
-  if (!keepAlive_) output_ += "Connection: close\r\n";
-  if (keepAlive_ && manner.isHttp10) output_ += "Connection: keep-alive\r\n";
-  output_ += "\r\n";
-  if (!manner.isHead) output_ += response.body;
+  const std::string_view connection = !keepAlive_       ? "Connection: close\r\n"
+                                      : manner.isHttp10 ? "Connection: keep-alive\r\n"
+                                                        : "";
+  fmt::format_to(out, FMT_COMPILE("{}{}\r\n"), response.headers, connection);
+  put({head.data(), head.size()}, manner.isHead ? std::string_view{} : response.body);
 
   commons_.bodyBytes -= std::exchange(bodyBytes_, 0);
   parser_.startNext();
   phase_ = Phase::Sending;
   flush();
+}
+
+/// What the socket takes at once is never copied. `flush` meets any error again.
+void Connection::put(std::string_view head, std::string_view body) {
+  boost::system::error_code ignored;
+  const std::array buffers{boost::asio::buffer(head), boost::asio::buffer(body)};
+  const std::size_t taken = tls_ || !output_.empty() ? 0 : socket_.write_some(buffers, ignored);
+  const std::size_t ofHead = std::min(taken, head.size());
+  output_.append(head.substr(ofHead)).append(body.substr(taken - ofHead));
 }
 
 void Connection::flush() {

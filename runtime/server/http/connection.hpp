@@ -62,6 +62,7 @@ class Connection final : public Exchange, public std::enable_shared_from_this<Co
   [[nodiscard]] std::optional<Problem> accountForBody();
   void dropBody();
   void send(const Response& response);
+  void put(std::string_view head, std::string_view body);
   void flush();
   void flushed();
   void awaitRequest();

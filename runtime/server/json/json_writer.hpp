@@ -27,7 +27,7 @@ class JsonWriter {
     });
   }
 
-  JsonWriter& name(std::string_view literal) {
+  [[gnu::always_inline]] JsonWriter& name(std::string_view literal) {
     separate();
     ((out_ += '"') += literal) += "\":";
     return *this;

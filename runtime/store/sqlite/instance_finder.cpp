@@ -24,7 +24,7 @@ InstanceFinder::InstanceFinder(Database& database, Recent recent)
 
 std::optional<InstanceEntry> InstanceFinder::bySerial(std::uint64_t serial) {
   std::optional<InstanceEntry> entry;
-  const std::string_view journaled = recent_.journal.committed(Journal::Table::Instances, journalKeyOf(serial));
+  const std::string_view journaled = recent_.journal.committed(Journal::Table::Instances, {serial});
   if (!journaled.empty()) readJournaled(journaled, entry.emplace());
   Rows rows = row_.query(serial);
   if (!rows.next()) return entry;

@@ -24,10 +24,7 @@ struct InstanceEntry {
   Trail trail;
 };
 
-/// An instance in the journal: its key, what its row starts with, and the rest of that.
-[[nodiscard]] inline std::string_view journalKeyOf(const std::uint64_t& serial) {
-  return {reinterpret_cast<const char*>(&serial), sizeof serial};
-}
+/// An instance in the journal: what its row starts with, and the rest of that.
 void journalHead(auto&& archive, auto& row, auto& trail) {
   archive(row.serial, row.stamp, row.wakeAt, trail.last, trail.count);
 }

@@ -59,7 +59,7 @@ DueInstances InstanceTables::due(Instant until, std::size_t max) {
   for (Rows rows = wakes_.query();
        wakes.size() <= max && (wakes.empty() || wakes.back().first <= until) && rows.next();) {
     const auto serial = rows.get<std::uint64_t>(0);
-    if (journal_.committed(Journal::Table::Instances, journalKeyOf(serial)).empty()) {
+    if (journal_.committed(Journal::Table::Instances, {serial}).empty()) {
       wakes.emplace_back(rows.get<Instant>(1), serial);
     }
   }
@@ -84,9 +84,9 @@ void InstanceTables::storeRetiring() {
   created_.clear();
   std::vector<std::pair<std::uint64_t, std::string_view>> bySerial;
   for (const auto& [key, row] : journal_.retiring(Journal::Table::Instances)) {
-    bySerial.emplace_back(ByteReader{key}.word(), row);
+    bySerial.emplace_back(key.serial, row);
   }
-  std::ranges::sort(bySerial);
+  std::ranges::sort(bySerial, {}, &std::pair<std::uint64_t, std::string_view>::first);
   InstanceEntry entry;
   for (const auto& [serial, row] : bySerial) {
     readJournaled(row, entry);
@@ -101,7 +101,7 @@ CommitStatus InstanceTables::write(const std::vector<InstanceWrite>& writes, Rou
     if (!trail) return CommitStatus::Conflict;
     if (write.expectedStamp == 0 && !isFree(write.row, route)) return CommitStatus::KeyTaken;
     for (const AuditRecord& record : write.audit) audit_.append(write.row.serial, record, *trail);
-    journal_.drop(Journal::Table::Instances, journalKeyOf(write.row.serial));
+    journal_.drop(Journal::Table::Instances, {write.row.serial});
     replaced.emplace_back(store(write.row, *trail), &write.row);
     writeParts(write);
   }
@@ -126,7 +126,7 @@ std::optional<InstanceTables::Standing> InstanceTables::standingOf(std::uint64_t
 
 std::optional<Trail> InstanceTables::trailBefore(std::uint64_t serial, std::uint64_t expectedStamp) {
   if (expectedStamp == 0) return Trail{};
-  const std::string_view journaled = journal_.find(Journal::Table::Instances, journalKeyOf(serial));
+  const std::string_view journaled = journal_.find(Journal::Table::Instances, {serial});
   if (!journaled.empty()) {
     const InstanceEntry head = headOf(journaled);
     return head.row.stamp == expectedStamp ? std::optional{head.trail} : std::nullopt;
@@ -141,7 +141,7 @@ bool InstanceTables::isFree(const InstanceRow& row, Route route) {
 }
 
 bool InstanceTables::seemsFree(std::uint64_t serial, std::uint64_t addressHash) {
-  return !standingOf(serial) && journal_.find(Journal::Table::Instances, journalKeyOf(serial)).empty() &&
+  return !standingOf(serial) && journal_.find(Journal::Table::Instances, {serial}).empty() &&
          created_.insert(serial).second && addresses_.add(addressHash, serial);
 }
 
@@ -157,7 +157,7 @@ bool InstanceTables::journal(const PackedBatch::Instance& write) {
   for (ByteReader records{write.audit}; !records.atEnd();) audit_.append(write.serial, Bytes{records.text()}, *trail);
   buffer_.clear();
   journalHead(Saver{buffer_}, write, *trail);
-  journal_.put(Journal::Table::Instances, journalKeyOf(write.serial), buffer_ += write.rest);
+  journal_.put(Journal::Table::Instances, {write.serial}, buffer_, write.rest);
   return true;
 }
 

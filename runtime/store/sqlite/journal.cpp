@@ -1,5 +1,7 @@
 #include "runtime/store/sqlite/journal.hpp"
 
+#include <utility>
+
 #include "runtime/core/bytes.hpp"
 
 namespace skald::sqlite {
@@ -15,28 +17,37 @@ Journal::Journal(Database& database)
     : append_{database, "INSERT OR REPLACE INTO journal VALUES (?, ?)"},
       remove_{database, "DELETE FROM journal WHERE id <= ?"} {
   Statement blobs{database, "SELECT id, entries FROM journal ORDER BY id"};
-  for (Rows rows = blobs.query(); rows.next();) add(rows.get<std::int64_t>(0), rows.bytes(1));
+  for (Rows rows = blobs.query(); rows.next();) add(rows.get<std::int64_t>(0), std::string{rows.bytes(1)});
   isEmpty_ = blobs_.empty();
 }
 
-void Journal::add(std::int64_t id, std::string_view bytes) {
+void Journal::add(std::int64_t id, std::string bytes) {
   lastId_ = id;
   bytes_ += bytes.size();
-  for (ByteReader reader{blobs_.emplace_back(Blob{id, std::string{bytes}}).bytes}; !reader.atEnd();) {
-    Index& index = indexes_.at(reader.numberUpTo(indexes_.size() - 1));
-    const std::string_view key = reader.text();
-    const std::string_view row = reader.text();
-    index.erase(key);  // which points into an older blob
-    if (!row.empty()) index.emplace(key, Held{row, id});
+  for (ByteReader reader{blobs_.emplace_back(Blob{id, std::move(bytes)}).bytes}; !reader.atEnd();) {
+    const auto table = static_cast<Table>(reader.numberUpTo(indexes_.size() - 1));
+    Key key{reader.number()};
+    if (table == Table::Outbox) {
+      key.queuedAt = Instant{Duration{static_cast<std::int64_t>(reader.word())}};
+      const std::uint64_t both = reader.word();
+      key.number = static_cast<Number>(both);
+      key.queueDigest = static_cast<std::uint32_t>(both >> 32U);
+    }
+    Index& index = indexes_[static_cast<std::size_t>(table)];
+    if (const std::string_view row = reader.text(); row.empty()) {
+      index.erase(key);
+    } else {
+      index.insert_or_assign(key, Held{row, id});
+    }
   }
 }
 
-std::string_view Journal::committed(Table table, std::string_view key) const {
+std::string_view Journal::committed(Table table, const Key& key) const {
   const auto found = indexOf(table).find(key);
   return found != indexOf(table).end() ? found->second.row : std::string_view{};
 }
 
-std::string_view Journal::find(Table table, std::string_view key) const {
+std::string_view Journal::find(Table table, const Key& key) const {
   const auto found = indexOf(table).find(key);
   return found != indexOf(table).end() && found->second.blob > retiringUpTo_ ? found->second.row : std::string_view{};
 }
@@ -72,16 +83,23 @@ std::vector<Journal::Entry> Journal::entriesUpTo(Table table, std::int64_t lastB
   return entries;
 }
 
-void Journal::put(Table table, std::string_view key, std::string_view row) {
-  ByteWriter writer{staged_};
-  writer.number(static_cast<std::uint64_t>(table));
-  writer.text(key);
-  writer.text(row);
+void Journal::put(Table table, const Key& key, std::string_view head, std::string_view rest) {
+  {
+    ByteWriter writer{staged_};
+    writer.number(static_cast<std::uint64_t>(table));
+    writer.number(key.serial);
+    if (table == Table::Outbox) {
+      writer.word(static_cast<std::uint64_t>(key.queuedAt.time_since_epoch().count()));
+      writer.word(std::uint64_t{key.queueDigest} << 32U | key.number);
+    }
+    writer.number(head.size() + rest.size());
+  }
+  staged_.append(head).append(rest);
   hasStagedRow_.at(static_cast<std::size_t>(table)) = true;
 }
 
-void Journal::drop(Table table, std::string_view key) {
-  if (hasStagedRow_.at(static_cast<std::size_t>(table)) || !find(table, key).empty()) put(table, key, {});
+void Journal::drop(Table table, const Key& key) {
+  if (hasStagedRow_.at(static_cast<std::size_t>(table)) || !find(table, key).empty()) put(table, key, {}, {});
 }
 
 void Journal::write() {
@@ -97,7 +115,7 @@ void Journal::publish() {
       bytes_ -= blobs_.front().bytes.size();
     }
   }
-  if (!staged_.empty()) add(lastId_ + 1, staged_);
+  if (!staged_.empty()) add(lastId_ + 1, std::exchange(staged_, {}));
   isEmpty_ = blobs_.empty();
 }
 

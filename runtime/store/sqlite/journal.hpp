@@ -11,6 +11,8 @@
 #include <string_view>
 #include <vector>
 
+#include "runtime/core/call.hpp"
+#include "runtime/core/mix.hpp"
 #include "runtime/store/sqlite/database.hpp"
 
 // Most rows are replaced or removed within moments. So a commit appends its rows to the journal as one blob, and only
@@ -29,8 +31,17 @@ class Journal {
  public:
   /// The numbers are part of the stored format.
   enum class Table : std::uint8_t { Instances, Outbox };
+  /// An instance's is its serial alone.
+  struct Key {
+    std::uint64_t serial = 0;
+    Instant queuedAt;
+    Number number = 0;
+    std::uint32_t queueDigest = 0;  // a message has one queue, so this only guards against a caller's mistake
+
+    bool operator==(const Key&) const = default;
+  };
   struct Entry {
-    std::string_view key;
+    Key key;
     std::string_view row;
   };
 
@@ -40,20 +51,22 @@ class Journal {
   /// While the lock lives, the journal stays as it was after one commit, and the tables are at most one ahead.
   [[nodiscard]] std::unique_lock<std::mutex> freeze() const { return std::unique_lock{mutex_}; }
   /// The row as of the latest commit, or nothing. Other threads than the writer's must freeze the journal first.
-  [[nodiscard]] std::string_view committed(Table table, std::string_view key) const;
+  [[nodiscard]] std::string_view committed(Table table, const Key& key) const;
   [[nodiscard]] bool isEmpty() const { return isEmpty_; }
 
   // For the writer's, in this order.
   void begin();
+  void reserve(std::size_t bytes) { staged_.reserve(bytes); }
   /// Picks the oldest blobs if the journal has grown long, or else all. The caller must store what `retiring` gives.
   void retire(bool everything);
   [[nodiscard]] std::vector<Entry> retiring(Table table) const;
   /// The committed rows that are not retiring.
-  [[nodiscard]] std::string_view find(Table table, std::string_view key) const;
+  [[nodiscard]] std::string_view find(Table table, const Key& key) const;
   [[nodiscard]] std::vector<Entry> all(Table table) const;
-  void put(Table table, std::string_view key, std::string_view row);
+  /// The row is the two joined.
+  void put(Table table, const Key& key, std::string_view head, std::string_view rest);
   /// From here on the key's table has the say.
-  void drop(Table table, std::string_view key);
+  void drop(Table table, const Key& key);
   void write();
   /// After the transaction has committed, with the journal frozen.
   void publish();
@@ -67,9 +80,12 @@ class Journal {
     std::string_view row;
     std::int64_t blob = 0;
   };
-  using Index = boost::unordered_flat_map<std::string_view, Held, std::hash<std::string_view>>;
+  struct Hash {
+    std::size_t operator()(const Key& key) const { return mix(key.serial << 20U, key.number); }
+  };
+  using Index = boost::unordered_flat_map<Key, Held, Hash>;
 
-  void add(std::int64_t id, std::string_view bytes);
+  void add(std::int64_t id, std::string bytes);
   [[nodiscard]] std::vector<Entry> entriesUpTo(Table table, std::int64_t lastBlob) const;
   [[nodiscard]] const Index& indexOf(Table table) const { return indexes_.at(static_cast<std::size_t>(table)); }
 

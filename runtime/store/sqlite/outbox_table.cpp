@@ -8,17 +8,14 @@
 namespace skald::sqlite {
 namespace {
 
-constexpr std::size_t largeMessageBytes = 8192;
 constexpr std::int64_t unclaimed = 0;
 
 std::string atOutboxKey(const std::string& sql) {
   return sql + " WHERE queue = ?1 AND queued_at = ?2 AND serial = ?3 AND number = ?4";
 }
 
-OutboxKey unpackOutboxKey(std::string_view bytes) {
-  OutboxKey key;
-  Loader{bytes}(key.queue, key.queuedAt, key.serial, key.number);
-  return key;
+OutboxKey keyIn(std::string_view queue, const Journal::Key& key) {
+  return {std::string{queue}, key.queuedAt, key.serial, key.number};
 }
 
 Rows queryAt(Statement& statement, const OutboxKey& key, const auto&... more) {
@@ -58,29 +55,32 @@ void OutboxTable::forgetPositions() {
   newestStored_.clear();
 }
 
-Instant& OutboxTable::newestStoredIn(const std::string& queue) {
+Instant& OutboxTable::newestStoredIn(std::string_view queue) {
   if (const auto known = newestStored_.find(queue); known != newestStored_.end()) return known->second;
   return newestStored_.emplace(queue, newest_.first<Instant>(queue).value_or(Instant::min())).first->second;
 }
 
 void OutboxTable::storeRetiring() {
   std::vector<std::pair<OutboxKey, std::string_view>> rows;
-  for (const auto& [keyBytes, message] : journal_.retiring(Journal::Table::Outbox)) {
-    rows.emplace_back(unpackOutboxKey(keyBytes), message);
+  for (const auto& [key, row] : journal_.retiring(Journal::Table::Outbox)) {
+    const std::string_view queue = ByteReader{row}.text();
+    rows.emplace_back(keyIn(queue, key), std::string_view{queue.end(), row.end()});
   }
   std::ranges::sort(rows);
   for (const auto& [key, message] : rows) store(key, {message}, true);
 }
 
 void OutboxTable::write(const PackedBatch::Outgoing& row, Route route) {
-  const OutboxKey key = unpackOutboxKey(row.key);
-  const bool mayBeStored = key.queuedAt <= newestStoredIn(key.queue);
+  const bool mayBeStored = row.key.queuedAt <= newestStoredIn(row.queue);
   const bool fits = !row.message.empty() && row.message.size() <= largeMessageBytes && row.claimed && !mayBeStored;
-  if (route == Route::Journal && fits) return journal_.put(Journal::Table::Outbox, row.key, row.message);
+  if (route == Route::Journal && fits) {
+    return journal_.put(Journal::Table::Outbox, row.key, pack(buffer_, row.queue).content, row.message);
+  }
   journal_.drop(Journal::Table::Outbox, row.key);
+  if (row.message.empty() && !mayBeStored) return;
+  const OutboxKey key = keyIn(row.queue, row.key);
   if (mayHoldLarge_ && mayBeStored) runAt(removeLarge_, key);
   if (!row.message.empty()) return store(key, {row.message}, row.claimed);
-  if (!mayBeStored) return;
   runAt(remove_, key);
   if (database_.changedRows() != 0) tallies_.countQueued(key.queue, -1);
 }

@@ -30,7 +30,7 @@ class OutboxTable {
   void forgetPositions();
 
  private:
-  [[nodiscard]] Instant& newestStoredIn(const std::string& queue);
+  [[nodiscard]] Instant& newestStoredIn(std::string_view queue);
   void store(const OutboxKey& key, Bytes message, bool claimed);
   [[nodiscard]] Message largeMessageAt(const OutboxKey& key);
   [[nodiscard]] std::vector<OutboxRow> unclaimedFrom(OutboxKey& position, std::size_t max, std::size_t maxBytes);
@@ -41,8 +41,9 @@ class OutboxTable {
   Statement renew_, add_, replace_, remove_, scan_, mark_, newest_, putLarge_, removeLarge_, readLarge_;
   std::int64_t epoch_;
   bool mayHoldLarge_;
+  std::string buffer_;
   std::map<std::string, OutboxKey> firstUnclaimed_;  // every earlier row of the queue is claimed
-  std::map<std::string, Instant> newestStored_;      // the table has no later row of the queue
+  std::map<std::string, Instant, std::less<>> newestStored_;  // the table has no later row of the queue
 };
 
 }  // namespace skald::sqlite

@@ -9,6 +9,7 @@ namespace skald::sqlite {
 namespace {
 
 constexpr std::size_t largestJournaledBody = 16'384;  // a larger one is not worth writing twice
+constexpr std::size_t entryOverheadBytes = 40;
 constexpr std::size_t packedChunkBytes = 32'768;
 
 /// Lookups and parts are read from the tables, together with the instance's row.
@@ -35,11 +36,7 @@ PackedBatch::PackedBatch(const std::vector<Unit>& units, const NewAddresses& add
     const bool fits = !needsTables && std::ranges::all_of(unit.instances, fitsJournal);
     const std::size_t journaled = fits ? unit.instances.size() : 0;
     for (std::size_t index = 0; index < journaled; ++index) add(unit.instances[index], addresses);
-    for (const OutboxRow& row : unit.outbox) {
-      const OutboxKey& key = row.key;
-      const std::string_view packedKey = keep(pack(buffer_, key.queue, key.queuedAt, key.serial, key.number).content);
-      outgoing_.push_back({packedKey, keep(row.message ? pack(buffer_, *row.message).content : ""), row.claimed});
-    }
+    for (const OutboxRow& row : unit.outbox) add(row);
     shares.push_back({std::span{instances_}.last(journaled), std::span{outgoing_}.last(unit.outbox.size()),
                       fits && unit.hasOnlyInstancesAndOutbox()});
   }
@@ -53,6 +50,19 @@ void PackedBatch::add(const InstanceWrite& write, const NewAddresses& addresses)
   journalRest(Saver{buffer_}, row);
   instances_.push_back({row.serial, row.stamp, row.wakeAt, write.expectedStamp,
                         write.expectedStamp == 0 ? addresses.hashOf(row.address) : 0, keep(buffer_), keep(records_)});
+  journalBytes += buffer_.size() + entryOverheadBytes;
+}
+
+void PackedBatch::add(const OutboxRow& row) {
+  const OutboxKey& key = row.key;
+  const bool repeatsQueue = !outgoing_.empty() && outgoing_.back().queue == key.queue;
+  const std::string_view queue = repeatsQueue ? outgoing_.back().queue : keep(key.queue);
+  const std::string_view message = row.message ? keep(pack(buffer_, *row.message).content) : "";
+  outgoing_.push_back({queue,
+                       {key.serial, key.queuedAt, key.number, static_cast<std::uint32_t>(digestText(0, queue))},
+                       message,
+                       row.claimed});
+  journalBytes += entryOverheadBytes + (message.size() <= largeMessageBytes ? queue.size() + message.size() : 0);
 }
 
 std::string_view PackedBatch::keep(std::string_view bytes) {

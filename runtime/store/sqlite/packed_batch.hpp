@@ -8,8 +8,12 @@
 
 #include "runtime/engine/store.hpp"
 #include "runtime/store/sqlite/address_index.hpp"
+#include "runtime/store/sqlite/journal.hpp"
 
 namespace skald::sqlite {
+
+/// An outgoing message of more than this goes past the journal, to a table of its own.
+inline constexpr std::size_t largeMessageBytes = 8192;
 
 /// The bulk of a batch in its stored form. The engine's thread makes it, as the units are many small objects in that
 /// core's cache, and fetching them from another core costs more than writing them. Its views refer to itself.
@@ -26,7 +30,8 @@ class PackedBatch {
     std::string_view audit;         // a text for each record
   };
   struct Outgoing {
-    std::string_view key;
+    std::string_view queue;
+    Journal::Key key;
     std::string_view message;  // empty for a removal
     bool claimed = false;
   };
@@ -42,9 +47,11 @@ class PackedBatch {
 
   std::vector<Share> shares;  // one for each unit
   bool needsTables = false;   // for a note or an erasure, which look at stored rows
+  std::size_t journalBytes = 0;  // enough for all that may go there
 
  private:
   void add(const InstanceWrite& write, const NewAddresses& addresses);
+  void add(const OutboxRow& row);
   [[nodiscard]] std::string_view keep(std::string_view bytes);
 
   std::vector<Instance> instances_;

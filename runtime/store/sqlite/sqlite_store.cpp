@@ -1,6 +1,7 @@
 #include "runtime/store/sqlite/sqlite_store.hpp"
 
 #include <fmt/core.h>
+#include <sqlite3.h>
 
 #include <atomic>
 #include <future>
@@ -190,6 +191,8 @@ class SqliteStore final : public DurableStore {
 }  // namespace skald::sqlite
 
 namespace skald {
+
+void stopCountingSqliteMemory() { sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0); }
 
 Result<std::unique_ptr<DurableStore>> openSqliteStore(const std::filesystem::path& folder, Executor executor) {
   try {

@@ -15,4 +15,7 @@ namespace skald {
 [[nodiscard]] Result<std::unique_ptr<DurableStore>> openSqliteStore(const std::filesystem::path& folder,
                                                                     Executor executor);
 
+/// For a program with no other use of SQLite, before it opens a store. The library then takes no lock to count memory.
+void stopCountingSqliteMemory();
+
 }  // namespace skald

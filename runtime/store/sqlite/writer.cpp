@@ -166,6 +166,7 @@ std::vector<CommitStatus> Writer::commit(const std::vector<Unit>& units, const P
 
 std::vector<CommitStatus> Writer::writeTogether(const std::vector<Unit>& units, const PackedBatch& packed,
                                                 Route route) {
+  if (route == Route::Journal) journal_.reserve(packed.journalBytes);
   for (std::size_t index = 0; index < units.size(); ++index) {
     if (write(units[index], packed.shares[index], route) != CommitStatus::Ok) throw UnitRefused{};
   }

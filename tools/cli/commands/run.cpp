@@ -1,5 +1,6 @@
 #include "runtime/core/program_file.hpp"
 #include "runtime/server/serve.hpp"
+#include "runtime/store/sqlite/sqlite_store.hpp"
 #include "tools/cli/commands/commands.hpp"
 #include "tools/cli/support/development.hpp"
 #include "tools/cli/support/large_pages.hpp"
@@ -17,6 +18,7 @@ Exit run(const RunOptions& options) {
   Deployable loaded = loadDeployable(options.paths);
   serving.programs = sharePrograms(std::move(loaded.programs));
   serving.choreographies = std::move(loaded.choreographies);
+  stopCountingSqliteMemory();
   onLargePages([&] { server::serve(std::move(serving)).value(); });
   return Exit::Success;
 }

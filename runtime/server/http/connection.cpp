@@ -2,6 +2,7 @@
 
 #include <fmt/compile.h>
 
+#include <algorithm>
 #include <boost/asio/post.hpp>
 #include <utility>
 
@@ -42,9 +43,18 @@ void Connection::received(boost::system::error_code error, std::size_t size) {
   reading_ = false;
   if (!socket_.is_open()) return;
   if (error) return inputEnded(error == boost::asio::error::eof);
-  if (keepAlive_ && tls_) return decrypt({input_.data(), size});
-  if (keepAlive_) parse({input_.data(), size});
+  const std::string_view input = size < input_.size() ? std::string_view{input_.data(), size} : withRestOfInput();
+  if (keepAlive_ && tls_) return decrypt(input);
+  if (keepAlive_) parse(input);
   read();
+}
+
+/// The next read meets an error again, or else the end.
+std::string_view Connection::withRestOfInput() {
+  std::ranges::copy(input_, commons_.input.begin());
+  boost::system::error_code ignored;
+  const std::size_t more = socket_.read_some(boost::asio::buffer(commons_.input) + input_.size(), ignored);
+  return {commons_.input.data(), input_.size() + more};
 }
 
 void Connection::inputEnded(bool cleanly) {

@@ -6,6 +6,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "runtime/server/http/request_parser.hpp"
 #include "runtime/transport/tls/tls_channel.hpp"
@@ -25,6 +26,7 @@ struct Commons {
   std::size_t bodyBytes = 0;
   std::size_t unsentBytes = 0;
   bool stopping = false;
+  std::vector<char> input = std::vector<char>(65'536);  // for what a connection's own buffer has no room for
 };
 
 /// One client: a request at a time, in order. It reads while it waits for an answer, and so sees a hang-up at once.
@@ -53,6 +55,7 @@ class Connection final : public Exchange, public std::enable_shared_from_this<Co
   [[nodiscard]] bool awaitsInput() const { return phase_ == Phase::Idle || phase_ == Phase::Receiving; }
   void read();
   void received(boost::system::error_code error, std::size_t size);
+  [[nodiscard]] std::string_view withRestOfInput();
   void inputEnded(bool cleanly);
   void decrypt(std::string_view wire);
   void encryptOutput();
@@ -91,7 +94,7 @@ class Connection final : public Exchange, public std::enable_shared_from_this<Co
   std::string output_;
   std::size_t encrypted_ = 0;  // with TLS, the output from here on is still plain
   std::size_t written_ = 0;
-  std::array<char, 16'384> input_;
+  std::array<char, 1024> input_;  // most requests fit, and thousands of connections may be waiting
 };
 
 }  // namespace skald::server

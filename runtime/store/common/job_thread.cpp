@@ -1,6 +1,27 @@
 #include "runtime/store/common/job_thread.hpp"
 
+#include <sched.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <cstdint>
+
 namespace skald {
+
+// Linux lets a thread with a shorter slice pass others when it wakes, and gives it no more time for that. Kernels before
+// 6.12 ignore the wish, and the C library has no wrapper.
+void askForShortTurns() {
+  struct {
+    std::uint32_t size, policy;
+    std::uint64_t flags;
+    std::int32_t nice;
+    std::uint32_t priority;
+    std::uint64_t sliceNanoseconds, deadline, period;
+  } settings{};
+  if (syscall(SYS_sched_getattr, 0, &settings, sizeof settings, 0) != 0 || settings.policy != SCHED_OTHER) return;
+  settings.sliceNanoseconds = 100'000;
+  syscall(SYS_sched_setattr, 0, &settings, 0);
+}
 
 JobThread::JobThread()
     : thread_{[this] {

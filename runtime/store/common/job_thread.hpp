@@ -21,6 +21,9 @@ void answerThrough(const Executor& executor, std::function<void(Result<T>)>& don
   executor([done = std::exchange(done, nullptr), result = std::move(result)]() mutable { done(std::move(result)); });
 }
 
+/// For a thread that others wait for, and that sleeps and wakes several times in each job.
+void askForShortTurns();
+
 /// Runs jobs one at a time. Destroying it finishes those that wait.
 class JobThread {
  public:

@@ -4,11 +4,13 @@
 
 #include <cstdint>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "runtime/engine/records.hpp"
+#include "runtime/store/sqlite/address_filter.hpp"
 #include "runtime/store/sqlite/database.hpp"
 
 // Keys fall anywhere in an index, so adding each at once would write a page for every new instance. Instead the newest
@@ -24,8 +26,8 @@ class NewAddresses {
 
   /// Stored, so it must never change.
   [[nodiscard]] std::uint64_t hashOf(const Address& address) const;
-  /// A serial, or 0.
-  [[nodiscard]] std::uint64_t hintFor(std::uint64_t hash) const;
+  /// A serial, or 0 to look in the table. Nothing if no address has the hash.
+  [[nodiscard]] std::optional<std::uint64_t> hintFor(std::uint64_t hash) const;
   /// Of all that have been remembered.
   [[nodiscard]] std::uint64_t highestSerial() const;
 
@@ -38,6 +40,7 @@ class NewAddresses {
   std::uint64_t seed_;  // the store's own, so that nobody can choose keys that collide
   mutable std::mutex mutex_;
   std::uint64_t highestSerial_ = 0;
+  AddressFilter filter_{0};  // of these and the table
   boost::unordered_flat_map<std::uint64_t, std::uint64_t> gathering_;
   boost::unordered_flat_map<std::uint64_t, std::uint64_t> leaving_;  // being written to the table
 };
@@ -61,10 +64,13 @@ class AddressIndex {
 
  private:
   bool remember(std::uint64_t hash, std::uint64_t serial);
+  void renewFilter(std::uint64_t addresses);
+  void fillFilter();
 
   Database& database_;
-  Statement index_, isIndexed_, appendNew_, removeNew_;
+  Statement index_, isIndexed_, hashesFrom_, appendNew_, removeNew_;
   NewAddresses new_;
+  std::size_t added_ = 0;  // by the transaction under way
   std::string kept_;
   std::int64_t leavingUpTo_ = 0;           // the rows of `new_addresses` that `order_` covers
   std::vector<NewAddresses::Pair> order_;  // of `leaving_`

@@ -43,7 +43,9 @@ std::optional<InstanceEntry> InstanceFinder::byAddress(const Address& address) {
     return entry;
   };
   const std::uint64_t hash = recent_.addresses.hashOf(address);
-  if (auto entry = confirmed(recent_.addresses.hintFor(hash))) return entry;
+  const std::optional<std::uint64_t> hint = recent_.addresses.hintFor(hash);
+  if (!hint) return std::nullopt;
+  if (auto entry = confirmed(*hint)) return entry;
   for (Rows rows = serials_.query(hash); rows.next();) {
     if (auto entry = confirmed(rows.get<std::uint64_t>(0))) return entry;
   }

@@ -26,7 +26,9 @@ class SqliteStore final : public DurableStore {
         loader_{folder_.databaseFile(), writer_.recent()},
         reading_{folder_.databaseFile(), Database::Access::Read},
         reader_{reading_, writer_.recent()},
-        backup_{folder_.databaseFile()} {}
+        backup_{folder_.databaseFile()} {
+    writerThread_.add(askForShortTurns);
+  }
 
   void open(Callback<Opening> done) override {
     write(std::move(done), [this] { return writer_.open(); });

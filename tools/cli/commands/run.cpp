@@ -2,8 +2,8 @@
 #include "runtime/server/serve.hpp"
 #include "runtime/store/sqlite/sqlite_store.hpp"
 #include "tools/cli/commands/commands.hpp"
+#include "tools/cli/support/allocator.hpp"
 #include "tools/cli/support/development.hpp"
-#include "tools/cli/support/large_pages.hpp"
 #include "tools/cli/support/programs.hpp"
 
 namespace skald::cli {

@@ -26,9 +26,7 @@ class ByteWriter {
   }
   void signedNumber(std::int64_t value) { number(static_cast<std::uint64_t>((value << 1U) ^ (value >> 63U))); }
   /// Always eight bytes, which is shorter for random bits.
-  void word(std::uint64_t value) {
-    out_ += {reinterpret_cast<const char*>(&value), sizeof value};
-  }
+  void word(std::uint64_t value) { out_ += {reinterpret_cast<const char*>(&value), sizeof value}; }
   void text(std::string_view value) {
     number(value.size());
     out_ += value;

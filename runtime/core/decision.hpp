@@ -125,7 +125,7 @@ struct Decision {
   bool refused = false;           // rejected with no record, since the sender is to correct or repeat it
   bool changed = false;           // the instance must be stored
   std::optional<Marker> earlier;  // for a repeated message id
-  Effects effects;    // release these once the instance is stored with them
+  Effects effects;                // release these once the instance is stored with them
 };
 
 }  // namespace skald

@@ -90,8 +90,13 @@ class JsonValueWriter {
       }
       case Kind::Decimal: return value.asDecimal().appendTo(out_.flush());
       case Kind::String: return appendJsonString(out_, value.asText());
-      case Kind::Uuid: return between('"', '"', [&] { out_.write<Uuid::textBytes>([&](char* at) { return value.asUuid().writeAt(at); }); });
-      case Kind::Timestamp: return between('"', '"', [&] { out_.write<instantBytes>([&](char* at) { return writeInstant(at, value.asTimestamp()); }); });
+      case Kind::Uuid:
+        return between('"', '"',
+                       [&] { out_.write<Uuid::textBytes>([&](char* at) { return value.asUuid().writeAt(at); }); });
+      case Kind::Timestamp:
+        return between('"', '"', [&] {
+          out_.write<instantBytes>([&](char* at) { return writeInstant(at, value.asTimestamp()); });
+        });
       case Kind::Duration:
         return appendJsonString(out_, (style_ == JsonStyle::Own ? formatDuration : formatTimeSpan)(value.asDuration()));
       case Kind::Json:

@@ -32,7 +32,8 @@ class LoopCursor {
   std::size_t start_ = 0;
 };
 
-Value callFunction(const Program& program, FunctionId id, std::span<Value> arguments, Context& context, std::size_t depth);
+Value callFunction(const Program& program, FunctionId id, std::span<Value> arguments, Context& context,
+                   std::size_t depth);
 
 /// One call of one function.
 class Activation {
@@ -178,11 +179,13 @@ Value Activation::interpret() {
 /// Most timers are a literal, and need no registers.
 const Value* constantResultOf(const Program& program, const Function& function) {
   const std::span<const Instruction> code = function.code;
-  const bool isLiteral = code.size() == 2 && code[0].op == Op::Constant && code[1].op == Op::Return && code[0].a == code[1].a;
+  const bool isLiteral =
+      code.size() == 2 && code[0].op == Op::Constant && code[1].op == Op::Return && code[0].a == code[1].a;
   return isLiteral ? &program.constants[code[0].b] : nullptr;
 }
 
-Value callFunction(const Program& program, FunctionId id, std::span<Value> arguments, Context& context, std::size_t depth) {
+Value callFunction(const Program& program, FunctionId id, std::span<Value> arguments, Context& context,
+                   std::size_t depth) {
   const Function& function = program.functions[id];
   if (arguments.size() != function.parameters) {
     throw Failure{

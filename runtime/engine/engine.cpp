@@ -212,7 +212,9 @@ class Engine::Parts {
       if (receipt || row.key.queue.empty() || receipt.problem().code == "store_unavailable") return;
       failCall(*row.message, {receipt.problem().message, receipt.problem().code == "overloaded"});
     };
-    enqueue({.message = std::move(message), .done = std::move(done), .outboxRow = std::make_shared<OutboxKey>(std::move(row.key))});
+    enqueue({.message = std::move(message),
+             .done = std::move(done),
+             .outboxRow = std::make_shared<OutboxKey>(std::move(row.key))});
   }
 
   std::vector<std::shared_ptr<const Catalog>> catalogs_;

@@ -135,7 +135,8 @@ class Engine {
   /// The two halves of `submit`, for a batch that is taken or refused whole: why there is no room, and taking a
   /// message.
   [[nodiscard]] std::optional<Problem> overload() const;
-  void admit(std::shared_ptr<Message> message, Wait wait, Callback<Receipt> done, Misfit misfit, Stream stream = Stream::Main);
+  void admit(std::shared_ptr<Message> message, Wait wait, Callback<Receipt> done, Misfit misfit,
+             Stream stream = Stream::Main);
   /// In these, the key may be in any spelling that `parseKey` takes.
   void repair(const Address& address, Repair repair, Callback<Receipt> done);
   void inspect(const Address& address, Callback<InstanceView> done);

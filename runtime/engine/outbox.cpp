@@ -66,8 +66,7 @@ void Outbox::admit(Queue& queue, const OutboxRow& row) {
   if (goesToSaga(queue, message)) {
     if (draining_) return;
     couriers_.toSaga(row);
-  } else if (!queue.ready.try_emplace({row.key.queuedAt, sender.serial, sender.number}, row.message)
-                  .second) {
+  } else if (!queue.ready.try_emplace({row.key.queuedAt, sender.serial, sender.number}, row.message).second) {
     return;
   }
   ++queue.rows;

@@ -8,7 +8,7 @@
 namespace skald {
 namespace {
 
-constexpr std::size_t mostWarmed = 8;  // of any list, so that a large one costs no more
+constexpr std::size_t mostWarmed = 8;     // of any list, so that a large one costs no more
 constexpr std::size_t sharedCounts = 16;  // `make_shared` puts these bytes before the object
 
 template <class T>

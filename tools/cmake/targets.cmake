@@ -3,7 +3,7 @@
 function(skald_configure target)
   target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${skald_SOURCE_DIR}>)
   target_compile_options(${target} PRIVATE
-    -Wall -Wextra -Wno-missing-field-initializers -ffile-prefix-map=${skald_SOURCE_DIR}/=
+    -fno-plt -Wall -Wextra -Wno-missing-field-initializers -ffile-prefix-map=${skald_SOURCE_DIR}/=
     $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>  # it takes each source of a unity build for a header
     $<$<BOOL:${SKALD_WARNINGS_AS_ERRORS}>:-Werror>)
 endfunction()

@@ -66,8 +66,8 @@ class CallEdits {
   using Note = std::pair<Number, std::variant<Standing, CallRecord>>;
 
   [[nodiscard]] bool needsNote(Number number) const {
-    return number < firstNew_ && (notes_.empty() || notes_.back().first != number ||
-                                  std::holds_alternative<Standing>(notes_.back().second));
+    return number < firstNew_ &&
+           (notes_.empty() || notes_.back().first != number || std::holds_alternative<Standing>(notes_.back().second));
   }
 
   Instance& instance_;

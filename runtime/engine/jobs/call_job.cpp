@@ -44,7 +44,8 @@ class CallJob final : public SubmissionJob<CallProgress> {
   void finish(Workspace& workspace) override {
     if (progress_.refused) return submission_.done(std::move(*progress_.error));
     const Message& message = *submission_.message;
-    if (submission_.lender != nullptr) submission_.lender->answered(*sender_, message.error && message.error->transient);
+    if (submission_.lender != nullptr)
+      submission_.lender->answered(*sender_, message.error && message.error->transient);
     Receipt receipt{.outcome = *progress_.outcome, .instances = std::move(progress_.instances)};
     if (submission_.waitFor != Wait::For::Outcome) receipt.id = message.id;
     if (progress_.error) receipt.error = std::move(*progress_.error);

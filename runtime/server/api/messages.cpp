@@ -37,8 +37,9 @@ class Submission {
         continue;
       }
       host.engine().admit(
-          std::move(items[index].message), wait, [self, index](Result<Receipt>&& result) { self->note(index, std::move(result)); },
-          Misfit::Quarantine, stream);
+          std::move(items[index].message), wait,
+          [self, index](Result<Receipt>&& result) { self->note(index, std::move(result)); }, Misfit::Quarantine,
+          stream);
     }
     self->countDown();
   }
@@ -112,16 +113,16 @@ void submitOne(const Routed& routed, Incoming&& incoming, Wait wait) {
   if (const auto overload = isAnswer ? std::nullopt : routed.host.engine().overload()) throw Refused{*overload};
   const Stream stream = isAnswer ? Stream::Results : routed.host.engine().newStream();
   routed.host.engine().admit(std::move(incoming.message), wait,
-                              answering<Receipt>(routed.exchange,
-                                                 [&counters = routed.host.monitor().counters(),
-                                                  id = std::move(incoming.sendersId)](const Receipt& receipt) {
-                                                   counters.count(receipt.outcome);
-                                                   if (id.empty()) return receiptResponse(receipt);
-                                                   Receipt renamed = receipt;
-                                                   renamed.id = id;
-                                                   return receiptResponse(renamed);
-                                                 }),
-                              Misfit::Refuse, stream);
+                             answering<Receipt>(routed.exchange,
+                                                [&counters = routed.host.monitor().counters(),
+                                                 id = std::move(incoming.sendersId)](const Receipt& receipt) {
+                                                  counters.count(receipt.outcome);
+                                                  if (id.empty()) return receiptResponse(receipt);
+                                                  Receipt renamed = receipt;
+                                                  renamed.id = id;
+                                                  return receiptResponse(renamed);
+                                                }),
+                             Misfit::Refuse, stream);
 }
 
 /// Refuses an unknown service before any result is recorded, and spells the others as the sagas do.

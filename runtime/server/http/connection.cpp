@@ -202,7 +202,9 @@ void Connection::send(const Response& response) {
                                       : manner.isHttp10 ? "Connection: keep-alive\r\n"
                                                         : "";
   fmt::format_to(out, FMT_COMPILE("{}{}\r\n"), response.headers, connection);
-  put({head.data(), head.size()}, manner.isHead ? std::string_view{} : response.body);
+  std::string_view body = manner.isHead ? std::string_view{} : response.body;
+  if (head.size() + body.size() <= head.capacity()) head.append(std::exchange(body, {}));
+  put({head.data(), head.size()}, body);
 
   commons_.bodyBytes -= std::exchange(bodyBytes_, 0);
   parser_.startNext();
@@ -213,10 +215,14 @@ void Connection::send(const Response& response) {
 /// What the socket takes at once is never copied. `flush` meets any error again.
 void Connection::put(std::string_view head, std::string_view body) {
   boost::system::error_code ignored;
-  const std::array buffers{boost::asio::buffer(head), boost::asio::buffer(body)};
-  const std::size_t taken = tls_ || !output_.empty() ? 0 : socket_.write_some(buffers, ignored);
+  std::size_t taken = 0;
+  if (!tls_ && output_.empty()) {
+    using boost::asio::buffer;
+    taken = body.empty() ? socket_.write_some(buffer(head), ignored)
+                         : socket_.write_some(std::array{buffer(head), buffer(body)}, ignored);
+  }
   const std::size_t ofHead = std::min(taken, head.size());
-  output_.append(head.substr(ofHead)).append(body.substr(taken - ofHead));
+  if (taken < head.size() + body.size()) output_.append(head.substr(ofHead)).append(body.substr(taken - ofHead));
 }
 
 void Connection::flush() {

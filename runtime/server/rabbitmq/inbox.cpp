@@ -99,8 +99,8 @@ class Inbox::Intake : public std::enable_shared_from_this<Intake> {
   /// The prefetch bounds what is with the engine, so there is no overload to ask about.
   void submit() {
     bus_.host.engine().admit(
-        std::make_shared<Message>(envelope_.message), {}, [self = shared_from_this()](const Result<Receipt>& receipt) { self->judge(receipt); },
-        Misfit::Refuse);
+        std::make_shared<Message>(envelope_.message), {},
+        [self = shared_from_this()](const Result<Receipt>& receipt) { self->judge(receipt); }, Misfit::Refuse);
   }
 
   void judge(const Result<Receipt>& receipt) {

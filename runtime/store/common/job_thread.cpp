@@ -8,8 +8,8 @@
 
 namespace skald {
 
-// Linux lets a thread with a shorter slice pass others when it wakes, and gives it no more time for that. Kernels before
-// 6.12 ignore the wish, and the C library has no wrapper.
+// Linux lets a thread with a shorter slice pass others when it wakes, and gives it no more time for that. Kernels
+// before 6.12 ignore the wish, and the C library has no wrapper.
 void askForShortTurns() {
   struct {
     std::uint32_t size, policy;

@@ -17,15 +17,16 @@ Journal::Journal(Database& database)
     : append_{database, "INSERT OR REPLACE INTO journal VALUES (?, ?)"},
       remove_{database, "DELETE FROM journal WHERE id <= ?"} {
   Statement blobs{database, "SELECT id, entries FROM journal ORDER BY id"};
-  for (Rows rows = blobs.query(); rows.next();) add(rows.get<std::int64_t>(0), std::string{rows.bytes(1)});
+  for (Rows rows = blobs.query(); rows.next();) {
+    add(rows.get<std::int64_t>(0), std::string{rows.bytes(1)}, placesIn(rows.bytes(1)));
+  }
   isEmpty_ = blobs_.empty();
 }
 
-void Journal::add(std::int64_t id, std::string bytes) {
-  lastId_ = id;
-  bytes_ += bytes.size();
-  for (ByteReader reader{blobs_.emplace_back(Blob{id, std::move(bytes)}).bytes}; !reader.atEnd();) {
-    const auto table = static_cast<Table>(reader.numberUpTo(indexes_.size() - 1));
+std::vector<Journal::Placed> Journal::placesIn(std::string_view blob) {
+  std::vector<Placed> places;
+  for (ByteReader reader{blob}; !reader.atEnd();) {
+    const auto table = static_cast<Table>(reader.numberUpTo(static_cast<std::uint64_t>(Table::Outbox)));
     Key key{reader.number()};
     if (table == Table::Outbox) {
       key.queuedAt = Instant{Duration{static_cast<std::int64_t>(reader.word())}};
@@ -33,11 +34,22 @@ void Journal::add(std::int64_t id, std::string bytes) {
       key.number = static_cast<Number>(both);
       key.queueDigest = static_cast<std::uint32_t>(both >> 32U);
     }
-    Index& index = indexes_[static_cast<std::size_t>(table)];
-    if (const std::string_view row = reader.text(); row.empty()) {
+    const std::string_view row = reader.text();
+    places.push_back({table, key, static_cast<std::size_t>(row.begin() - blob.begin()), row.size()});
+  }
+  return places;
+}
+
+void Journal::add(std::int64_t id, std::string bytes, const std::vector<Placed>& places) {
+  lastId_ = id;
+  bytes_ += bytes.size();
+  const std::string_view blob = blobs_.emplace_back(Blob{id, std::move(bytes)}).bytes;
+  for (const auto& [table, key, offset, size] : places) {
+    Index& index = indexes_.at(static_cast<std::size_t>(table));
+    if (size == 0) {
       index.erase(key);
     } else {
-      index.insert_or_assign(key, Held{row, id});
+      index.insert_or_assign(key, Held{blob.substr(offset, size), id});
     }
   }
 }
@@ -55,6 +67,7 @@ std::string_view Journal::find(Table table, const Key& key) const {
 void Journal::begin() {
   retiringUpTo_ = 0;
   staged_.clear();
+  stagedPlaces_.clear();
   hasStagedRow_ = {};
 }
 
@@ -94,6 +107,7 @@ void Journal::put(Table table, const Key& key, std::string_view head, std::strin
     }
     writer.number(head.size() + rest.size());
   }
+  stagedPlaces_.push_back({table, key, staged_.size(), head.size() + rest.size()});
   staged_.append(head).append(rest);
   hasStagedRow_.at(static_cast<std::size_t>(table)) = true;
 }
@@ -115,7 +129,7 @@ void Journal::publish() {
       bytes_ -= blobs_.front().bytes.size();
     }
   }
-  if (!staged_.empty()) add(lastId_ + 1, std::exchange(staged_, {}));
+  if (!staged_.empty()) add(lastId_ + 1, std::exchange(staged_, {}), stagedPlaces_);
   isEmpty_ = blobs_.empty();
 }
 

@@ -85,7 +85,16 @@ class Journal {
   };
   using Index = boost::unordered_flat_map<Key, Held, Hash>;
 
-  void add(std::int64_t id, std::string bytes);
+  /// Where a row lies in its blob. An empty one drops the key.
+  struct Placed {
+    Table table;
+    Key key;
+    std::size_t offset = 0;
+    std::size_t size = 0;
+  };
+
+  [[nodiscard]] static std::vector<Placed> placesIn(std::string_view blob);
+  void add(std::int64_t id, std::string bytes, const std::vector<Placed>& places);
   [[nodiscard]] std::vector<Entry> entriesUpTo(Table table, std::int64_t lastBlob) const;
   [[nodiscard]] const Index& indexOf(Table table) const { return indexes_.at(static_cast<std::size_t>(table)); }
 
@@ -100,6 +109,7 @@ class Journal {
   // Of the transaction under way:
   std::int64_t retiringUpTo_ = 0;
   std::string staged_;
+  std::vector<Placed> stagedPlaces_;
   std::array<bool, 2> hasStagedRow_{};
 };
 

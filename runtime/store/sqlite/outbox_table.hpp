@@ -42,7 +42,7 @@ class OutboxTable {
   std::int64_t epoch_;
   bool mayHoldLarge_;
   std::string buffer_;
-  std::map<std::string, OutboxKey> firstUnclaimed_;  // every earlier row of the queue is claimed
+  std::map<std::string, OutboxKey> firstUnclaimed_;           // every earlier row of the queue is claimed
   std::map<std::string, Instant, std::less<>> newestStored_;  // the table has no later row of the queue
 };
 

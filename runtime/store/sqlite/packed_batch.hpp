@@ -45,8 +45,8 @@ class PackedBatch {
   PackedBatch(const PackedBatch&) = delete;
   PackedBatch& operator=(const PackedBatch&) = delete;
 
-  std::vector<Share> shares;  // one for each unit
-  bool needsTables = false;   // for a note or an erasure, which look at stored rows
+  std::vector<Share> shares;     // one for each unit
+  bool needsTables = false;      // for a note or an erasure, which look at stored rows
   std::size_t journalBytes = 0;  // enough for all that may go there
 
  private:

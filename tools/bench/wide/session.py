@@ -9,6 +9,8 @@ from pathlib import Path
 from load import HERE, Cost, Server
 
 MOST_GROWTH = 12
+SHORT_SECONDS = 1  # one stall would decide a shorter job, so it is repeated and the median counts
+REPEATS = 4
 
 
 def duration(seconds: float) -> str:
@@ -51,7 +53,10 @@ class Session:
         """Measures sizes that are ten times apart. With `bound`, the time must grow by `MOST_GROWTH` at most."""
         before: Cost | None = None
         for size in sorted({self.size(largest // 10**step) for step in range(steps)}):
-            cost = measure(size)
+            costs = [measure(size)]
+            if costs[0].seconds < SHORT_SECONDS:
+                costs += [measure(size) for _ in range(REPEATS)]
+            cost = sorted(costs, key=lambda one: one.seconds)[len(costs) // 2]
             result = f"{duration(cost.seconds)}, {size / cost.seconds:,.0f}/s, CPU {duration(cost.processor)}"
             factor = cost.seconds / before.seconds if before else 0
             target = f"x{MOST_GROWTH} at most" if before and bound else ""

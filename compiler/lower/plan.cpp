@@ -85,7 +85,8 @@ class SagaPlanner {
         saga_{*plan.saga},
         program_{plan.program},
         shapes_{compilation, plan.program, plan.shapes},
-        routines_{compilation, plan, shapes_} {}
+        routines_{compilation, plan, shapes_},
+        commandIds_(model_.messages.size()) {}
 
   void run() {
     program_.saga = saga_.name;
@@ -201,8 +202,12 @@ class SagaPlanner {
   std::vector<MessageId> commandsOf(const std::vector<model::MessageId>& sources) {
     std::vector<MessageId> commands;
     commands.reserve(sources.size());
-    for (const model::MessageId command : sources) commands.push_back(shapes_.message(command));
-    std::ranges::sort(commands);
+    for (const model::MessageId command : sources) {
+      std::optional<MessageId>& known = commandIds_[command.index];
+      if (!known) known = shapes_.message(command);
+      commands.push_back(*known);
+    }
+    if (!std::ranges::is_sorted(commands)) std::ranges::sort(commands);
     commands.erase(std::ranges::unique(commands).begin(), commands.end());
     return commands;
   }
@@ -253,6 +258,8 @@ class SagaPlanner {
   Program& program_;
   ShapeCollector shapes_;
   RoutinePlanner routines_;
+  /// By the model's id. Each state lists every undo registered before it, which is too many lookups for a map.
+  std::vector<std::optional<MessageId>> commandIds_;
 };
 
 }  // namespace

@@ -131,6 +131,27 @@ TEST_CASE("the folder of the source makes no difference to the bytes") {
   CHECK(encodePrograms({&here, 1}) == encodePrograms({&there, 1}));
 }
 
+TEST_CASE("a chain of calls that commits as it goes has bytecode in proportion to its length") {
+  // Without the `commit`, each state's `Situation` would list the undos of all states before it.
+  const auto bytesOf = [](int states) {
+    std::string commands;
+    std::string chain;
+    for (int step = 0; step < states; ++step) {
+      commands += fmt::format("command Do{0} returns Did{0} {{}} command Undo{0}\n", step);
+      chain += fmt::format(
+          "state S{0} {{ call Do{0} undo Undo{0}  on Did{0} {{ commit  goto S{1} }}"
+          "  after 5m {{ compensate to Failed }} }}\n",
+          step, step + 1);
+    }
+    const Program program = lowerOne(
+        fmt::format("event Began {{ id: string }} service steps {{ {} }}"
+                    "saga Chain {{ key id: string  start on Began {{ goto S0 }} {} success S{}  failure Failed }}",
+                    commands, chain, states));
+    return encodePrograms({&program, 1}).size();
+  };
+  CHECK(bytesOf(1600) < 5 * bytesOf(400));
+}
+
 TEST_CASE("calls, undos and sends get their policies") {
   const Program program = lowerOne(joined(declarations));
   const CallSite& site = program.sites[SiteId{0}];

@@ -15,6 +15,17 @@ constexpr std::size_t itemsPerPage = 1000;
 // Rows are aligned this many at a time, so that a list of any length is printed as it comes.
 constexpr std::size_t rowsPerTable = 10'000;
 
+/// Every target starts with `/v1`, which people also copy into the server's address.
+std::string withoutApiVersion(const std::string& server) {
+  for (const std::string_view ending : {"/v1", "/v1/"}) {
+    if (!server.ends_with(ending)) continue;
+    std::string base = server.substr(0, server.size() - ending.size());
+    const bool isHostName = base.empty() || base.ends_with(":/");
+    if (!isHostName) return base;
+  }
+  return server;
+}
+
 }  // namespace
 
 void addParameter(std::string& target, std::string_view name, std::string_view value) {
@@ -43,7 +54,7 @@ std::string instancePath(const InstanceOptions& instance) {
   return fmt::format("{}/{}", instancesPath(instance.saga), client::escape(instance.key));
 }
 
-Api::Api(const ClientOptions& options) : http_{options.server, options.caFile}, options_{options} {
+Api::Api(const ClientOptions& options) : http_{withoutApiVersion(options.server), options.caFile}, options_{options} {
   options_.token = trimSpace(options.token);
   if (!options_.token.empty() && !isTokenText(options_.token)) {
     throw Refused{{"invalid_token", "a token has only ASCII characters and no spaces"}};

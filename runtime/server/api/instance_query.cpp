@@ -12,6 +12,8 @@
 namespace skald::server {
 namespace {
 
+constexpr std::string_view dataPrefix = "data.";
+
 [[noreturn]] void refuseQuery(std::string message) { throw Refused{{"invalid_query", std::move(message)}}; }
 
 const Versions& sagaNamed(const Catalog& catalog, const std::string& name) {
@@ -51,7 +53,7 @@ Status statusNamed(const std::string& name) {
 }
 
 std::optional<IndexKey> indexKeyOf(const Versions& saga, std::string_view parameter, const std::string& text) {
-  if (parameter.starts_with("data.")) parameter.remove_prefix(5);
+  if (parameter.starts_with(dataPrefix)) parameter.remove_prefix(dataPrefix.size());
   for (std::size_t left = saga.programs.size(); left > 0; --left) {
     const Program& program = *saga.programs[left - 1];
     for (const Slot& slot : program.slots) {
@@ -62,6 +64,17 @@ std::optional<IndexKey> indexKeyOf(const Versions& saga, std::string_view parame
     }
   }
   return std::nullopt;
+}
+
+[[noreturn]] void refuseField(const Versions& saga, std::string_view field) {
+  std::set<std::string_view> searchable;
+  for (const ProgramPointer& program : saga.programs) {
+    for (const Slot& slot : program->slots) {
+      if (slot.lookup != Lookup::None) searchable.insert(slot.name);
+    }
+  }
+  refuseQuery(fmt::format("`{}` is not an `indexed` or `unique` field of {}; {}", field, saga.current().saga,
+                          searchable.empty() ? "it has none" : fmt::format("it has: {}", fmt::join(searchable, ", "))));
 }
 
 void narrowToKind(InstanceFilter& filter, const std::string& kind) {
@@ -87,6 +100,7 @@ void narrowToData(InstanceFilter& filter, const Versions* saga, const std::strin
   if (filter.indexed) refuseQuery("a list can be filtered by one field of the data at a time");
   filter.indexed = indexKeyOf(*saga, name, value);
   if (filter.indexed) return;
+  if (name.starts_with(dataPrefix)) refuseField(*saga, std::string_view{name}.substr(dataPrefix.size()));
   refuseQuery(
       fmt::format("`{}` is not state, status, version, key, trace, only, olderThan, order, limit, after, or an "
                   "`indexed` or `unique` field of {}",

@@ -35,6 +35,7 @@ class Roles(ServerTest):
     def test_each_route_takes_only_its_role(self):
         allowed = {
             "anyone": {None, *HOLDERS},
+            "any token": set(HOLDERS),
             "send or work": {"shop", "hotel", "teller", "both", "ops"},
             "work": {"hotel", "teller", "both", "ops"},
             "read": {"Zoë B", "auditor", "ops"},
@@ -54,6 +55,13 @@ class Roles(ServerTest):
                         else:
                             self.assertEqual(answer.verdict, "403 forbidden" if name else "401 unauthorized")
                             self.assertEqual(answer.type, "application/problem+json")
+
+    def test_any_token_can_ask_who_it_is(self):
+        self.server.token = None
+        for name, roles in [("shop", ["send"]), ("hotel", ["work"]), ("both", ["send", "work"]), ("Zoë B", ["read"])]:
+            self.assertEqual(self.server.get("/v1/me", token=self.tokens[name]).json, {"actor": name, "roles": roles})
+        for token in (None, "wrong"):
+            self.assertEqual(self.server.get("/v1/me", token=token).verdict, "401 unauthorized")
 
     def test_only_a_whole_bearer_token_counts(self):
         token, self.server.token = self.server.token, None

@@ -10,7 +10,8 @@
 namespace skald::testing {
 
 TEST_CASE("openapi.json has each route with its role, and no other") {
-  const std::array<std::string, 7> roles{"operate", "read", "send", "work", "send or work", "anyone", "inspect"};
+  const std::array<std::string, 8> roles{"operate",      "read",   "send",    "work",
+                                         "send or work", "anyone", "inspect", "any token"};
   std::set<std::string> undescribed;
   for (const server::Route& route : server::routeTable()) {
     undescribed.insert(lowerCase(route.method) + ' ' + std::string{route.path} + ' ' +

@@ -11,7 +11,7 @@
 namespace skald::server {
 
 std::string_view nameOf(Role role) {
-  constexpr std::array names{"operate", "read", "send", "work", "send` or `work", "anyone", "inspect"};
+  constexpr std::array names{"operate", "read", "send", "work", "send` or `work", "anyone", "inspect", "any token"};
   return names.at(static_cast<std::size_t>(role));
 }
 
@@ -34,6 +34,7 @@ bool Caller::has(Role role) const {
     case Role::Send: return operates_ || sends_;
     case Role::Work: return operates_ || works_;
     case Role::SendOrWork: return operates_ || sends_ || works_;
+    case Role::AnyToken:
     case Role::Anyone: return true;
     case Role::Operate: break;
   }

@@ -25,6 +25,7 @@ enum class Role : std::uint8_t {
   SendOrWork,  // the handler checks each message
   Anyone,      // not even a token
   Inspect,     // includes `Read`, and sees payloads
+  AnyToken,    // whatever its roles
 };
 
 [[nodiscard]] std::string_view nameOf(Role role);

@@ -49,7 +49,7 @@ const std::vector<Route>& routeTable() {
       {"GET", "/v1/sagas/{saga}/instances/{key}/children", Read, listChildren},
       {"GET", "/v1/totals", Read, getTotals},
       {"GET", "/v1/statistics", Read, getStatistics},
-      {"GET", "/v1/me", Read, getCaller},
+      {"GET", "/v1/me", AnyToken, getCaller},
       {"GET", "/", Anyone, getDashboard},
       {"GET", "/v1/choreographies", Read, listChoreographies},
       {"POST", "/v1/choreographies", Operate, postChoreographies},

@@ -251,7 +251,8 @@ void addUpkeep(Menu& menu) {
   const auto copying = menu.add("backup", "Copy the database of a running server", backup);
   addRequired(copying.app, "FILE", copying.options.file, "A new file on this machine");
   addClientOptions(copying.app, copying.options);
-  copying.app.footer(examples({"skald backup monday.db"}));
+  copying.app.footer("The copy leaves out choreographies and their observations, which are in observations.db.\n\n" +
+                     examples({"skald backup monday.db"}));
 
   auto [app, options] = menu.add("audit", "Print the audit trail of all instances", exportAudit);
   addChoice(app, "--format", options.format, "How to print it", {"jsonl", "csv"});

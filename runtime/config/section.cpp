@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <cstring>
 #include <fstream>
@@ -33,11 +34,20 @@ Result<std::string> readSmallFile(const std::filesystem::path& path) {
   return text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0);
 }
 
+/// The parser takes a value with no quotes for whatever it starts like, and says "Error while parsing KIND: ...".
+bool isAboutBareValue(std::string_view description) {
+  constexpr std::array kinds{"value", "boolean", "integer", "floating-point", "date", "time"};
+  const std::string_view opening = description.substr(0, description.find(':'));
+  return std::ranges::any_of(kinds, [&](std::string_view kind) { return opening.ends_with(kind); }) ||
+         description.ends_with("key-value pair: expected a comment or whitespace");
+}
+
 /// The parser quotes what it saw, which may be a secret that lacks its quotes.
 std::string withoutEcho(std::string_view description) {
   description = description.substr(0, description.find(", saw"));
   const bool quotesValue = description.find(": '") != std::string_view::npos;
-  return quotesValue ? "this value cannot be read; text needs quotes" : std::string{description};
+  if (!quotesValue && !isAboutBareValue(description)) return std::string{description};
+  return R"(this value cannot be read; text, durations and rates need quotes, as in "30s" or "10/s")";
 }
 
 std::string suggestionFor(std::string_view written, const std::vector<std::string_view>& known) {

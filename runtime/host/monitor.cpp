@@ -51,11 +51,12 @@ void Monitor::noteSteps(const InstanceWrite& write) {
     const bool isStuck = record.status == Status::Stuck && record.outcome == Outcome::Applied;
     const bool isRepair = record.message.starts_with("operator ");
     if (!isStuck && !isRepair && !log_.shows(LogLevel::Debug)) continue;
+    const std::string trace = record.trace.text();
     const Log::Fields fields{{"saga", saga},
                              {"key", key},
                              {"type", record.message},
                              {"messageId", record.messageId},
-                             {"traceId", record.trace.text()},
+                             {"traceId", trace},
                              {"actor", record.actor},
                              {"outcome", nameOf(record.outcome)},
                              {"from", record.from},

@@ -3,50 +3,55 @@
 #include <doctest/doctest.h>
 
 #include <map>
+#include <tuple>
 
 #include "tests/support/seeds.hpp"
 
 namespace skald::testing {
 namespace {
 
-using Attempts = std::map<Number, std::uint32_t>;
+using Standings = std::map<Number, std::tuple<std::uint32_t, Taken, bool>>;
 
-Attempts attemptsOf(const Instance& instance) {
-  Attempts attempts;
-  for (const auto& [number, call] : instance.calls) attempts[number] = call.attempt;
-  return attempts;
+Standings standingsOf(const Instance& instance) {
+  Standings standings;
+  for (const auto& [number, call] : instance.calls) standings[number] = {call.attempt, call.taken, call.open};
+  return standings;
 }
 
-void editAtRandom(std::mt19937_64& random, Instance& instance, stepping::CallEdits& edits, int depth) {
+void editAtRandom(std::mt19937_64& random, Instance& instance, stepping::CallEdits& edits) {
+  auto number = static_cast<Number>(random() % instance.nextNumber);
   for (int left = 12; left > 0; --left) {
-    const auto number = static_cast<Number>(random() % instance.nextNumber);
-    const std::uint64_t choice = random() % (depth < 3 ? 8 : 7);
+    if (random() % 2 == 0) number = static_cast<Number>(random() % instance.nextNumber);
+    const std::uint64_t choice = random() % 8;
     if (choice < 2) {
       edits.add(instance.nextNumber++, {});
     } else if (choice < 3) {
       edits.drop(number);
-    } else if (choice < 7) {
-      if (CallRecord* call = edits.edit(number)) ++call->attempt;
-    } else {
-      const Attempts before = attemptsOf(instance);
-      const auto outer = edits.beginNoting();
-      editAtRandom(random, instance, edits, depth + 1);
-      if (random() % 2 == 0) {
-        edits.undo();
-        REQUIRE(attemptsOf(instance) == before);
-      }
-      edits.endNoting(outer);
+    } else if (choice < 6) {
+      if (instance.calls.contains(number)) edits.settle(number, static_cast<Taken>(random() % 4));
+    } else if (CallRecord* call = edits.edit(number)) {
+      ++call->attempt;
     }
   }
 }
 
 }  // namespace
 
-TEST_CASE("undoing gives the calls as they were, at any depth of savepoints") {
+TEST_CASE("undoing gives the calls as they were") {
   forSeeds(200, [](std::mt19937_64& random) {
     Instance instance;
     stepping::CallEdits edits{instance};
-    editAtRandom(random, instance, edits, 0);
+    for (int round = 0; round < 10; ++round) {
+      editAtRandom(random, instance, edits);
+      const Standings before = standingsOf(instance);
+      edits.beginNoting();
+      editAtRandom(random, instance, edits);
+      if (random() % 2 == 0) {
+        edits.undo();
+        REQUIRE(standingsOf(instance) == before);
+      }
+      edits.endNoting();
+    }
   });
 }
 

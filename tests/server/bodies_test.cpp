@@ -10,7 +10,7 @@ TEST_CASE("a damaged body is refused exactly when it is not JSON, and data is pa
   const std::string data = R"({"a": [1.50, -2e3, true, false, null, {}, []], "b": {"c": "d\n\u00e9"} })";
   const std::string whole = R"([{"type": "T", "id": 1, "data": )" + data + R"( , "x": [null, {"y": 0}]}, "z"])";
   std::string body = whole;
-  CHECK(server::readMessages(body, false).items.at(0).message.data == data);
+  CHECK(server::readMessages(body, false).items.at(0).message->data == data);
 
   forSeeds(3000, [&](std::mt19937_64& random) {
     constexpr std::string_view alphabet = "{}[]\",:\\ 01.-etn";
@@ -21,7 +21,8 @@ TEST_CASE("a damaged body is refused exactly when it is not JSON, and data is pa
     CAPTURE(body);
     std::string refusal;
     try {
-      for (const auto& item : server::readMessages(body, false).items) CHECK(nlohmann::json::accept(item.message.data));
+      for (const auto& item : server::readMessages(body, false).items)
+        CHECK(nlohmann::json::accept(item.message->data));
     } catch (const Refused& refused) {
       refusal = refused.problem.message;
     }

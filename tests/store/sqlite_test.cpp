@@ -79,6 +79,30 @@ TEST_CASE("a key is found and guarded at every stage of its way into the index")
   CHECK(database.number("SELECT sum(length(pairs)) / 16 FROM new_addresses") < 160'000);
 }
 
+TEST_CASE("after a start, stored keys are found while the filter fills and once it is full") {
+  constexpr std::uint64_t stored = 180'000;  // so that the first 100,000 are in the table alone
+  OnSqlite store;
+  std::uint64_t next = 1;
+  const auto create = [&](std::uint64_t count) {
+    Unit unit;
+    for (; count > 0; --count) unit.instances.push_back(writeOf(next++));
+    store.save(std::move(unit));
+  };
+  while (next < stored) create(20'000);
+  store.reopen();
+  for (std::uint64_t round = 0; round < 16; ++round) {
+    create(600);
+    LoadRequest request;
+    for (std::uint64_t serial = 1 + round; serial < next; serial += 499) {
+      request.addresses.push_back(writeOf(serial).row.address);
+    }
+    REQUIRE(std::ranges::count(store.load(request).byAddress, false, &std::optional<StoredInstance>::has_value) == 0);
+  }
+  InstanceWrite rival = writeOf(7);
+  rival.row.serial = next;
+  CHECK(store.commit({.instances = {rival}}) == CommitStatus::KeyTaken);
+}
+
 TEST_CASE("a file that is not a store of this format is refused and left as it is") {
   OnSqlite store;
   store.save({.instances = {writeOf(1)}});

@@ -37,6 +37,19 @@ class Subscribers(WithServer):
         self.assertEqual(self.expect("a", 503).json, self.expect("a").json)
         self.expect("b")
 
+    def test_events_that_are_erased_while_they_wait_go_without_their_data(self):
+        self.start(self.subscriber())
+        for key, status in ("retried", 503), ("queued", 204), ("refused", 400):
+            self.ok("/v1/messages", [{"type": "Jotted", "data": {"id": key, "note": "secret"}}] * 2)
+            self.send("Shelved", id=key)
+            under_way = self.receiver.take()
+            self.ok(f"/v1/sagas/Notebook/instances/{key}/repair", {"action": "erase", "force": True, "reason": "asked"})
+            under_way.answer(status)
+            for _ in range(1 if status == 204 else 2):
+                delivery = self.receiver.take()
+                self.assertEqual(delivery.json["data"], {})
+                delivery.answer(204)
+
     def test_a_restart_skips_nothing_and_a_clean_one_repeats_nothing(self):
         self.start(self.subscriber())
         self.jot("a", "b")

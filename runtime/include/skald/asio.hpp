@@ -75,6 +75,16 @@ auto asyncCall(HostBase& host, const Command& command, const SendOptions& option
                                             [=, &host](auto done) { host.call(command, options, std::move(done)); });
 }
 
+#if !defined(__clang__) && __GNUC__ < 13
+// These would crash inside `co_await`, so put the message and the options in variables first.
+template <class Sent, class... Options>
+  requires(sizeof...(Options) <= 1 && !(std::is_reference_v<Sent> && ... && std::is_reference_v<Options>))
+void asyncPublish(HostBase& host, Sent&& temporary, Options&&... options) = delete;
+template <class Sent, class... Options>
+  requires(sizeof...(Options) <= 1 && !(std::is_reference_v<Sent> && ... && std::is_reference_v<Options>))
+void asyncCall(HostBase& host, Sent&& temporary, Options&&... options) = delete;
+#endif
+
 template <class Saga, class Token = boost::asio::use_awaitable_t<>>
 auto asyncGet(const Instances<Saga>& instances, const typename Instances<Saga>::Key& key, Token token = {}) {
   return detail::initiate<Snapshot<Saga>>(token, [=](auto done) { instances.get(key, std::move(done)); });

@@ -26,6 +26,7 @@ void EventCourier::start() {
   host_.monitor().watchFeed([this] {
     if (!std::exchange(mayBeBehind_, true)) proceed();
   });
+  host_.monitor().watch([this](const Unit& unit) { mayBeErased_ = mayBeErased_ || !unit.erasures.empty(); });
   host_.engine().takeTurnsAt(subscription_.name, [this](bool isMine, const std::optional<std::string>& cursor) {
     isOnDuty_ = isMine;
     if (isMine) resumeFrom_.emplace(cursor);
@@ -53,13 +54,14 @@ void EventCourier::proceed() {
   if (resting_) return;
   save();
   if (stopped_ || reading_ || sending_ || !refused_.empty()) return;
-  if (next_ < page_.size()) return send();
-  if (mayBeBehind_) read();
+  if (next_ < page_.size() && !mayBeErased_) return send();
+  if (next_ < page_.size() || mayBeBehind_) read();
 }
 
 void EventCourier::read() {
   reading_ = true;
-  mayBeBehind_ = false;
+  mayBeBehind_ = mayBeErased_ = false;
+  readTo_ = doneTo_;
   page_.clear();
   next_ = 0;
   host_.store().events({readTo_, sink_->pageSize()}, [this](Result<Page<Entry>> page) {
@@ -92,7 +94,9 @@ void EventCourier::settle(std::size_t count, const FailedDelivery* failure) {
     if (failures_.size() == eventFailuresKept) failures_.erase(failures_.begin() + 1);
     failures_.push_back(
         {attempt, std::chrono::floor<Duration>(std::chrono::system_clock::now()), failure->error.message});
-    if (failure->error.transient) {
+    // A dead letter must not keep what has just been erased, and another node may erase during the rest.
+    if (failure->error.transient || mayBeErased_) {
+      mayBeErased_ = true;
       if (std::has_single_bit(attempt)) {
         host_.monitor().log().write(LogLevel::Warning, "subscriber failed",
                                     {{"subscriber", subscription_.name},

@@ -52,6 +52,7 @@ class EventCourier {
   std::optional<std::optional<std::string>> resumeFrom_;  // the stored cursor, when the duty has just begun
   bool isOnDuty_ = false;
   bool mayBeBehind_ = true;
+  bool mayBeErased_ = false;  // the rest of `page_` must be read again
   bool reading_ = false;
   bool sending_ = false;
   bool saving_ = false;

@@ -15,7 +15,7 @@ class AddressFilter {
 
   /// With room for twice that many.
   explicit AddressFilter(std::uint64_t addresses)
-      : words_(std::clamp(std::bit_ceil(2 * addresses / hashesInWord), fewestWords, mostWords)),
+      : words_(std::clamp(std::bit_ceil(addresses / (hashesInWord / 2)), fewestWords, mostWords)),
         shift_{63 - std::countr_zero(words_.size())} {}
 
   void add(std::uint64_t hash) { words_[hash >> shift_] |= bitsOf(hash); }

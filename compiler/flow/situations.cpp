@@ -1,8 +1,10 @@
 #include "compiler/flow/situations.hpp"
 
 #include <boost/dynamic_bitset.hpp>
+#include <optional>
 
 #include "compiler/flow/flow_graph.hpp"
+#include "runtime/core/require.hpp"
 
 namespace skald::compiler {
 namespace flow {
@@ -45,6 +47,18 @@ std::vector<FieldSet> liveFields(const FlowGraph& graph) {
   return live;
 }
 
+void describeCalls(const FlowGraph& graph, const Facts& facts, FlowFindings::Leaf& found) {
+  const auto commandsWith = [&](Marks marks) {
+    std::vector<MessageId> commands;
+    for (const TrackId track : facts.tracksWith(marks, graph.calls.size()))
+      commands.push_back(graph.calls.commandOf(track));
+    return commands;
+  };
+  found.awaits = commandsWith(mark::open);
+  found.undoes = commandsWith(mark::undoable);
+  found.owes = commandsWith(mark::owed);
+}
+
 FlowFindings::Leaf describeLeaf(const FlowGraph& graph, const std::vector<FieldSet>& live, StateId leaf) {
   const Shape& shape = graph.shape;
   FlowFindings::Leaf found{.waits = graph.isReached(graph.waiting(leaf))};
@@ -62,28 +76,22 @@ FlowFindings::Leaf describeLeaf(const FlowGraph& graph, const std::vector<FieldS
     const SlotId id = shape.saga.slots.idOf(slot);
     if (id != model::keySlot && !slot.initial && facts.mayBeUnassigned(id)) found.unassigned.push_back(id);
   }
-  const auto commandsWith = [&](Marks marks) {
-    std::vector<MessageId> commands;
-    for (const TrackId track : facts.tracksWith(marks, graph.calls.size()))
-      commands.push_back(graph.calls.commandOf(track));
-    return commands;
-  };
-  found.awaits = commandsWith(mark::open);
-  found.undoes = commandsWith(mark::undoable);
-  found.owes = commandsWith(mark::owed);
+  describeCalls(graph, facts, found);
   return found;
 }
 
-/// For a saga that is too large to follow every field in.
-FlowFindings::Leaf assumeTheWorst(const Shape& shape, StateId leaf) {
+/// For a saga that is too large to follow every field in. Its calls are known all the same, from the flow check's
+/// graph.
+FlowFindings::Leaf assumeTheWorstOfFields(const FlowGraph& checked, StateId leaf) {
+  const Shape& shape = checked.shape;
   FlowFindings::Leaf found{.waits = true};
   for (const model::Slot& slot : shape.saga.slots) {
     const SlotId id = shape.saga.slots.idOf(slot);
     if (id != model::keySlot && !slot.initial) found.unassigned.push_back(id);
   }
   found.needs.assign(shape.depthOf(leaf) + 1, found.unassigned);
-  for (const StateId owner : shape.chainOf(leaf))
-    found.awaits.insert(found.awaits.end(), shape.callsOf(owner).begin(), shape.callsOf(owner).end());
+  if (checked.isReached(checked.waiting(leaf)))
+    describeCalls(checked, checked.factsAfter({checked.waiting(leaf), leaf}), found);
   return found;
 }
 
@@ -96,10 +104,13 @@ FlowFindings findSituations(const model::Model& model, const model::Saga& saga) 
   graph.followsEveryField = true;
   const bool solved = graph.solve();
   const auto live = solved ? flow::liveFields(graph) : std::vector<flow::FieldSet>{};
+  std::optional<flow::FlowGraph> checked;
+  if (!solved) require(checked.emplace(shape, flow::Doubt::Suspect).solve(), "the saga has passed the flow check");
   FlowFindings findings;
   findings.states.resize(saga.states.size());
   for (const model::StateId leaf : shape.leaves()) {
-    findings.states[leaf.index] = solved ? flow::describeLeaf(graph, live, leaf) : flow::assumeTheWorst(shape, leaf);
+    findings.states[leaf.index] =
+        solved ? flow::describeLeaf(graph, live, leaf) : flow::assumeTheWorstOfFields(*checked, leaf);
   }
   for (const model::Migration& migration : saga.migrations) {
     const flow::Summary& summary = graph.summaries.of(migration.body, {});

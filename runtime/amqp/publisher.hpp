@@ -10,7 +10,7 @@
 namespace skald {
 
 /// Where a message goes, and what is created for it if it is missing.
-enum class Target : std::uint8_t {
+enum class AmqpTarget : std::uint8_t {
   Existing,  // someone else's queue or exchange, which must take it
   Topic,     // a durable fanout exchange, which may have no subscriber
   OwnQueue,  // the queue that the routing key names, with an exchange of that name
@@ -18,7 +18,7 @@ enum class Target : std::uint8_t {
 
 struct Publication {
   AmqpMessage message;
-  Target target = Target::Existing;
+  AmqpTarget target = AmqpTarget::Existing;
   std::string parentExchange;  // of a topic: another, which gets all that it gets
   /// Each lane has a channel, so a message that the broker refuses disturbs only its own. There should be few.
   std::uint16_t lane = 0;

@@ -71,7 +71,7 @@ class Publisher final : public AmqpPublisher {
       const auto number = static_cast<amqp_channel_t>(Connection::firstChannel + publication.lane);
       if (!channels_.contains(number)) connection.beginPublishing(number);
       Channel& channel = channels_[number];
-      connection.publish(number, publication.message, publication.target != Target::Topic);
+      connection.publish(number, publication.message, publication.target != AmqpTarget::Topic);
       channel.unconfirmed.emplace_hint(channel.unconfirmed.end(), ++channel.lastTag, std::move(next));
     }
     waiting_.pop_front();
@@ -82,7 +82,7 @@ class Publisher final : public AmqpPublisher {
     const AmqpMessage& message = publication.message;
     const std::string& name = message.exchange.empty() ? message.routingKey : message.exchange;
     if (name.size() > longestAmqpName) return Confirmation{Kind::Unroutable, "its address is too long for AMQP"};
-    if (publication.target == Target::Existing && message.exchange.empty()) return std::nullopt;
+    if (publication.target == AmqpTarget::Existing && message.exchange.empty()) return std::nullopt;
     if (prepared_.contains({publication.target, name})) return std::nullopt;
     try {
       if (!declare(connection, publication, name))
@@ -96,10 +96,10 @@ class Publisher final : public AmqpPublisher {
   }
 
   static bool declare(Connection& connection, const Publication& publication, const std::string& name) {
-    if (publication.target == Target::Existing) return connection.hasExchange(name);
-    if (publication.target == Target::OwnQueue && connection.hasQueue(name)) return true;
+    if (publication.target == AmqpTarget::Existing) return connection.hasExchange(name);
+    if (publication.target == AmqpTarget::OwnQueue && connection.hasQueue(name)) return true;
     connection.ensureExchange(name);
-    if (publication.target == Target::OwnQueue) {
+    if (publication.target == AmqpTarget::OwnQueue) {
       connection.createQueue(name);
       connection.bindQueue(name, name, {});
     } else if (!publication.parentExchange.empty()) {
@@ -195,7 +195,7 @@ class Publisher final : public AmqpPublisher {
   std::deque<Outgoing> waiting_;
   std::map<amqp_channel_t, Channel> channels_;
   std::vector<Outgoing> concluded_;
-  std::set<std::pair<Target, std::string>> prepared_;
+  std::set<std::pair<AmqpTarget, std::string>> prepared_;
   bool isConnected_ = false;
   bool isBlocked_ = false;
 

@@ -15,7 +15,7 @@ constexpr std::string_view retryIdHeader = "ServiceControl.Retry.UniqueMessageId
 Publication toOwnQueue(AmqpMessage message, std::string queue) {
   message.exchange.clear();
   message.routingKey = std::move(queue);
-  return {.message = std::move(message), .target = Target::OwnQueue};
+  return {.message = std::move(message), .target = AmqpTarget::OwnQueue};
 }
 
 void addMassTransitHost(AmqpMessage& message, const Station& station, std::string_view reason) {

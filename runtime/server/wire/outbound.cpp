@@ -165,7 +165,7 @@ Publication encode(const Station& station, const Posting& posting, Publication p
 bool isEnveloped(BusWire wire) { return wire == BusWire::MassTransit || wire == BusWire::MyServiceBus; }
 
 Publication toTopic(std::string_view exchange) {
-  return {.message = {.exchange = std::string{exchange}}, .target = Target::Topic};
+  return {.message = {.exchange = std::string{exchange}}, .target = AmqpTarget::Topic};
 }
 
 Publication toAddress(BusWire wire, const std::string& address) {
@@ -182,7 +182,7 @@ Publication answer(const Station& station, const ReturnAddress& request, Message
   message.conversationId = request.conversationId;
   message.causationId = isEnveloped(request.wire) ? asked : request.messageId;
   message.replyTo = request.messageId;
-  const auto intent = place.target == Target::Topic ? Envelope::Intent::Publish : Envelope::Intent::Reply;
+  const auto intent = place.target == AmqpTarget::Topic ? Envelope::Intent::Publish : Envelope::Intent::Reply;
   return encode(station, {request.wire, intent, message, request.requestId, asked, {}, &request}, std::move(place));
 }
 

@@ -9,6 +9,7 @@ skald_library(skald_core core
 skald_library(skald_engine engine PUBLIC skald_core)
 skald_inline_freely(skald_core skald_engine)
 set_target_properties(skald_core skald_engine PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
+target_compile_options(skald_core PRIVATE $<$<CONFIG:Release>:-O3>)
 skald_library(skald_choreography choreography PUBLIC skald_core)
 skald_library(skald_sim sim PUBLIC skald_engine)
 

@@ -75,6 +75,9 @@ struct CallRecord {
   Lineage lineage;
 
   [[nodiscard]] bool isPending() const { return taken == Taken::Nothing || taken == Taken::Fault; }
+  [[nodiscard]] bool isSpent() const {
+    return succeeded && !open && (undo == UndoState::None || undo == UndoState::Done);
+  }
   /// Its undo has gone out, but nobody has said whether the call itself took effect.
   [[nodiscard]] bool isUndoneUnanswered() const { return undoOwed && !succeeded && !refused; }
   [[nodiscard]] bool isBeingDelivered() const { return delivery == Delivery::Out || delivery == Delivery::BackingOff; }

@@ -1,8 +1,9 @@
 #include <fmt/core.h>
-#include <boost/container/small_vector.hpp>
 
 #include <algorithm>
+#include <array>
 #include <functional>
+#include <memory>
 
 #include "runtime/core/builtins.hpp"
 #include "runtime/core/context.hpp"
@@ -11,6 +12,34 @@
 
 namespace skald {
 namespace {
+
+/// The registers of one running function: its arguments, then `none`. Most handlers are so short that a container's
+/// own work would be a third of theirs.
+class Registers {
+ public:
+  Registers(std::size_t count, std::span<Value> arguments)  // NOLINT(*-member-init): the stack is raw storage
+      : all_{count <= mostOnStack ? reinterpret_cast<Value*>(stack_.data()) : std::allocator<Value>{}.allocate(count),
+             count} {
+    for (std::size_t index = 0; index < count; ++index) {
+      index < arguments.size() ? std::construct_at(&all_[index], std::move(arguments[index]))
+                               : std::construct_at(&all_[index]);
+    }
+  }
+  Registers(const Registers&) = delete;
+  Registers& operator=(const Registers&) = delete;
+  ~Registers() {
+    std::ranges::destroy(all_);
+    if (all_.size() > mostOnStack) std::allocator<Value>{}.deallocate(all_.data(), all_.size());
+  }
+
+  [[nodiscard]] std::span<Value> all() const { return all_; }
+
+ private:
+  static constexpr std::size_t mostOnStack = 32;
+
+  alignas(Value) std::array<std::byte, mostOnStack * sizeof(Value)> stack_;
+  const std::span<Value> all_;
+};
 
 /// Remembers the leaf that a loop is in. Its own copy of the entries keeps that leaf alive and unchanged.
 class LoopCursor {
@@ -38,12 +67,16 @@ Value callFunction(const Program& program, FunctionId id, std::span<Value> argum
 /// One call of one function.
 class Activation {
  public:
-  Activation(const Program& program, const Function& function, Context& context, std::size_t depth)
-      : program_{program}, function_{function}, context_{context}, depth_{depth}, registers_(function.registers) {}
+  Activation(const Program& program, const Function& function, std::span<Value> arguments, Context& context,
+             std::size_t depth)
+      : program_{program},
+        function_{function},
+        context_{context},
+        depth_{depth},
+        registers_{function.registers, arguments} {}
 
-  Value execute(std::span<Value> arguments) {
+  Value execute() {
     try {
-      std::ranges::move(arguments, registers_.data());
       return interpret();
     } catch (const PlacedFailure&) {
       throw;
@@ -58,8 +91,6 @@ class Activation {
 
  private:
   Value interpret();
-
-  std::span<Value> registersFrom(std::uint32_t first, std::size_t count) { return {registers_.data() + first, count}; }
 
   Value endHandler() {
     context_.endHandler();
@@ -77,7 +108,7 @@ class Activation {
   }
 
   Value apply(Builtin builtin, std::uint32_t first) {
-    const std::span<Value> arguments = registersFrom(first, arityOf(builtin));
+    const std::span<Value> arguments = registers_.all().subspan(first, arityOf(builtin));
     Value result = applyBuiltin(context_, builtin, arguments);
     for (Value& argument : arguments) argument = {};
     return result;
@@ -86,7 +117,7 @@ class Activation {
   Value invoke(FunctionId id, std::uint32_t first) {
     const Function& callee = program_.functions[id];
     context_.spend(effortToInvoke(callee));
-    return callFunction(program_, id, registersFrom(first, callee.parameters), context_, depth_ + 1);
+    return callFunction(program_, id, registers_.all().subspan(first, callee.parameters), context_, depth_ + 1);
   }
 
   bool advance(const Value& collection, Value& position, Value& item) {
@@ -105,14 +136,14 @@ class Activation {
   const Function& function_;
   Context& context_;
   std::size_t depth_;
-  boost::container::small_vector<Value, 32> registers_;
+  Registers registers_;
   LoopCursor cursor_;
   std::size_t current_ = 0;
 };
 
 Value Activation::interpret() {
   const std::span<const Instruction> code = function_.code;
-  const std::span<Value> r = registersFrom(0, registers_.size());
+  const std::span<Value> r = registers_.all();
   for (std::size_t next = 0; next < code.size();) {
     current_ = next++;
     const auto [op, a, b, c] = code[current_];
@@ -194,7 +225,7 @@ Value callFunction(const Program& program, FunctionId id, std::span<Value> argum
   if (function.native != nullptr) return function.native(context, arguments);
   if (depth == limits::nesting) failForCallDepth();
   if (const Value* constant = constantResultOf(program, function)) return *constant;
-  return Activation{program, function, context, depth}.execute(arguments);
+  return Activation{program, function, arguments, context, depth}.execute();
 }
 
 }  // namespace

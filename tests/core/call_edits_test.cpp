@@ -28,7 +28,10 @@ void editAtRandom(std::mt19937_64& random, Instance& instance, stepping::CallEdi
     } else if (choice < 3) {
       edits.drop(number);
     } else if (choice < 6) {
-      if (instance.calls.contains(number)) edits.settle(number, static_cast<Taken>(random() % 4));
+      if (!instance.calls.contains(number)) continue;
+      CallRecord& call = edits.editStanding(number);
+      call.taken = static_cast<Taken>(random() % 4);
+      call.open = !call.open;
     } else if (CallRecord* call = edits.edit(number)) {
       ++call->attempt;
     }

@@ -52,8 +52,7 @@ Verdict offerReply(Turn& turn, Number number, Reply& reply) {
   return {choice.is(ItemKind::Ignore) ? Outcome::Ignored : Outcome::Applied};
 }
 
-void recordSuccess(Turn& turn, Number number, Reply& reply) {
-  CallRecord& call = *editCall(turn, number);
+void recordSuccess(Turn& turn, Number number, CallRecord& call, Reply& reply) {
   call.succeeded = true;
   call.failures.clear();
   if (call.role == CallRole::Undo) return undoSucceeded(turn, number);
@@ -61,13 +60,12 @@ void recordSuccess(Turn& turn, Number number, Reply& reply) {
   if (call.role == CallRole::Send) return;
   call.result = std::move(reply.result);
   call.resultPosition = reply.position;
-  undoAfterSuccess(turn, number);
+  undoAfterSuccess(turn, number, call);
 }
 
-void recordRejection(Turn& turn, Number number, std::string_view label) {
-  CallRecord& call = *editCall(turn, number);
+void recordRejection(Turn& turn, Number number, CallRecord& call, std::string_view label) {
   call.refused = true;
-  if (call.role == CallRole::Call) return undoAfterRejection(turn, number);
+  if (call.role == CallRole::Call) return undoAfterRejection(turn, number, call);
   if (call.role == CallRole::Send || call.faulted) return;
   const std::string error = fmt::format("rejected with {}", label);
   giveUp(turn, number, call, {"undo_rejected", error});
@@ -103,11 +101,12 @@ void receiveReply(Turn& turn, const Answer& answer, const CallRecord& known) {
   const bool forState = waiting && !known.refused;
   const bool late = known.role == CallRole::Call && !forState;
   turn.decision.changed = true;
-  stopDelivery(turn, number, *editCall(turn, number));
+  CallRecord& call = *editCall(turn, number);
+  stopDelivery(turn, number, call);
   if (reply->success) {
-    recordSuccess(turn, number, *reply);
+    recordSuccess(turn, number, call, *reply);
   } else {
-    recordRejection(turn, number, label);
+    recordRejection(turn, number, call, label);
   }
   if (forState) return concludeReply(turn, number, offerReply(turn, number, *reply));
   dropIfSpent(turn, number);

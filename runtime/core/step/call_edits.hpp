@@ -22,12 +22,11 @@ class CallEdits {
     if (call != nullptr && needsNote(number)) notes_.emplace_back(number, *call);
     return call;
   }
-  /// Says what the call's state has taken from it.
-  void settle(Number number, Taken taken) {
+  /// For a change of `taken` and `open` alone, in a call that exists.
+  CallRecord& editStanding(Number number) {
     CallRecord& call = *instance_.calls.edit(number);
     if (needsNote(number)) notes_.emplace_back(number, Standing{call.taken, call.open});
-    call.taken = taken;
-    call.open = call.isPending();
+    return call;
   }
   /// `number` must have been taken in this step.
   void add(Number number, CallRecord&& call) { instance_.calls.set(number, std::move(call)); }

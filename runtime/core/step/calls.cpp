@@ -75,7 +75,7 @@ void makeQueuedCalls(Turn& turn) {
 }
 
 void settleCall(Turn& turn, Number number, Taken taken) {
-  const CallRecord& call = *turn.instance.calls.find(number);
+  CallRecord& call = turn.calls.editStanding(number);
   ActiveState& owner = ownerOf(turn, call);
   const bool wasSettled = call.taken != Taken::Nothing;
   const bool isSettled = taken != Taken::Nothing;
@@ -88,8 +88,9 @@ void settleCall(Turn& turn, Number number, Taken taken) {
   }
   if (taken == Taken::Success) ++owner.succeeded;
   owner.concluded = false;
-  turn.calls.settle(number, taken);
-  dropIfSpent(turn, number);
+  call.taken = taken;
+  call.open = call.isPending();
+  if (call.isSpent()) turn.calls.drop(number);
 }
 
 void abandonCall(Turn& turn, Number number) {

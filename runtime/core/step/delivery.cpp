@@ -134,8 +134,7 @@ void giveUp(Turn& turn, Number number, CallRecord& call, Problem problem) {
 
 void dropIfSpent(Turn& turn, Number number) {
   const CallRecord* call = turn.instance.calls.find(number);
-  if (call == nullptr || !call->succeeded || call->open) return;
-  if (call->undo == UndoState::None || call->undo == UndoState::Done) turn.calls.drop(number);
+  if (call != nullptr && call->isSpent()) turn.calls.drop(number);
 }
 
 }  // namespace skald::stepping

@@ -69,8 +69,7 @@ void sendUndo(Turn& turn, Number number, Following following) {
 
 void launchUndo(Turn& turn, Number call) { sendUndo(turn, call, Following::Awaited); }
 
-void undoAfterSuccess(Turn& turn, Number number) {
-  CallRecord& call = *editCall(turn, number);
+void undoAfterSuccess(Turn& turn, Number number, CallRecord& call) {
   if (!std::exchange(call.undoOwed, false)) return;
   switch (call.undo) {
     case UndoState::Due: return;  // it is about to go out, with the result
@@ -82,8 +81,7 @@ void undoAfterSuccess(Turn& turn, Number number) {
   }
 }
 
-void undoAfterRejection(Turn& turn, Number number) {
-  CallRecord& call = *editCall(turn, number);
+void undoAfterRejection(Turn& turn, Number number, CallRecord& call) {
   call.undoOwed = turn.programOf(call).sites[call.site].undo.has_value();
   if (call.undo == UndoState::Failed) releaseFailedUndo(turn, number, UndoState::None);
   if (call.undo == UndoState::Registered || call.undo == UndoState::Due) call.undo = UndoState::None;

@@ -10,8 +10,8 @@ namespace skald::stepping {
 void launchUndo(Turn& turn, Number call);
 
 /// Update a call's undo now that its success or rejection is known.
-void undoAfterSuccess(Turn& turn, Number call);
-void undoAfterRejection(Turn& turn, Number call);
+void undoAfterSuccess(Turn& turn, Number number, CallRecord& call);
+void undoAfterRejection(Turn& turn, Number number, CallRecord& call);
 
 void undoSucceeded(Turn& turn, Number undo);
 /// It was rejected, failed for good or outlasted its policy.

@@ -18,6 +18,7 @@
 #include "runtime/server/rabbitmq/rabbitmq.hpp"
 #include "runtime/server/telemetry/span_exporter.hpp"
 #include "runtime/server/webhooks/webhooks.hpp"
+#include "runtime/store/common/lingering.hpp"
 
 namespace skald::server {
 namespace {
@@ -89,7 +90,9 @@ class ServerProcess {
       std::cout << "Listening on " << (security_.tls ? "https://" : "http://") << http_->address() << '\n'
                 << std::flush;
     });
-    context_.run();
+    for (Lingering lingering; !context_.stopped();) {
+      lingering.await([this] { return context_.poll() > 0; }, [this] { context_.run_one(); });
+    }
     return outcome;
   }
 

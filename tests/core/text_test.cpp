@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cctype>
 
 #include "runtime/core/appender.hpp"
@@ -21,7 +22,7 @@ TEST_CASE("an appender gives what a string would") {
         const auto letter = static_cast<char>('a' + round % 26);
         const std::string piece(random() % (random() % 20 == 0 ? 3000 : 12), letter);
         (appender += piece) += letter;
-        appender.write<3>([](char* at) { return fmt::format_to(at, "<>"); });
+        appender.write<3>([](char* at) { return std::copy_n("<>", 2, at); });
         REQUIRE(appender.size() == ((expected += piece) += letter).append("<>").size());
       }
     }

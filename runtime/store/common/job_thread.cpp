@@ -4,9 +4,10 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include <cstdint>
+#include "runtime/store/common/lingering.hpp"
 
 namespace skald {
+namespace {
 
 // Linux lets a thread with a shorter slice pass others when it wakes, and gives it no more time for that. Kernels
 // before 6.12 ignore the wish, and the C library has no wrapper.
@@ -23,12 +24,21 @@ void askForShortTurns() {
   syscall(SYS_sched_setattr, 0, &settings, 0);
 }
 
-JobThread::JobThread()
-    : thread_{[this] {
-        for (std::vector<Job> turn; takeTurn(turn); turn.clear()) {
-          for (const Job& job : turn) job();
-        }
-      }} {}
+}  // namespace
+
+JobThread::JobThread(Pace pace) : thread_{&JobThread::work, this, pace} {}
+
+void JobThread::work(Pace pace) {
+  if (pace == Pace::Prompt) askForShortTurns();
+  Lingering lingering;
+  std::vector<Job> turn;
+  const auto take = [&] { return takeTurn(turn); };
+  do {
+    turn.clear();
+    pace == Pace::Prompt ? lingering.await([&] { return hasWaiting_ && take(); }, take) : static_cast<void>(take());
+    for (const Job& job : turn) job();
+  } while (!turn.empty());
+}
 
 JobThread::~JobThread() {
   {
@@ -43,6 +53,7 @@ void JobThread::add(Job job) {
   {
     const std::lock_guard lock{mutex_};
     waiting_.push_back(std::move(job));
+    hasWaiting_ = true;
   }
   changed_.notify_one();
 }
@@ -51,6 +62,7 @@ bool JobThread::takeTurn(std::vector<Job>& turn) {
   std::unique_lock lock{mutex_};
   changed_.wait(lock, [&] { return closing_ || !waiting_.empty(); });
   turn.swap(waiting_);
+  hasWaiting_ = false;
   return !turn.empty();
 }
 

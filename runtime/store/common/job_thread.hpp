@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <cstdint>
 #include <functional>
@@ -21,25 +22,27 @@ void answerThrough(const Executor& executor, std::function<void(Result<T>)>& don
   executor([done = std::exchange(done, nullptr), result = std::move(result)]() mutable { done(std::move(result)); });
 }
 
-/// For a thread that others wait for, and that sleeps and wakes several times in each job.
-void askForShortTurns();
-
 /// Runs jobs one at a time. Destroying it finishes those that wait.
 class JobThread {
  public:
   using Job = std::function<void()>;
 
-  JobThread();
+  /// `Prompt` is for a thread that others wait for, and that sleeps and wakes several times in each job.
+  enum class Pace : std::uint8_t { Usual, Prompt };
+
+  explicit JobThread(Pace pace = Pace::Usual);
   ~JobThread();
 
   void add(Job job);
 
  private:
+  void work(Pace pace);
   [[nodiscard]] bool takeTurn(std::vector<Job>& turn);
 
   std::mutex mutex_;
   std::condition_variable changed_;
   std::vector<Job> waiting_;
+  std::atomic<bool> hasWaiting_ = false;
   bool closing_ = false;
   std::thread thread_;
 };

@@ -26,9 +26,7 @@ class SqliteStore final : public DurableStore {
         loader_{folder_.databaseFile(), writer_.recent()},
         reading_{folder_.databaseFile(), Database::Access::Read},
         reader_{reading_, writer_.recent()},
-        backup_{folder_.databaseFile()} {
-    writerThread_.add(askForShortTurns);
-  }
+        backup_{folder_.databaseFile()} {}
 
   void open(Callback<Opening> done) override {
     write(std::move(done), [this] { return writer_.open(); });
@@ -184,7 +182,7 @@ class SqliteStore final : public DurableStore {
   std::atomic<bool> isCopying_ = false;
   std::atomic<std::uint64_t> commits_ = 0;  // given to the writer
   std::uint64_t settledCommits_ = 0;        // the reader knows that these are in the tables
-  JobThread writerThread_;
+  JobThread writerThread_{JobThread::Pace::Prompt};
   JobThread readerThread_;
   JobThread upkeepThread_;
 };

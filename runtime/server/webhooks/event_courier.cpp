@@ -26,7 +26,10 @@ void EventCourier::start() {
   host_.monitor().watchFeed([this] {
     if (!std::exchange(mayBeBehind_, true)) proceed();
   });
-  host_.monitor().watch([this](const Unit& unit) { mayBeErased_ = mayBeErased_ || !unit.erasures.empty(); });
+  host_.monitor().watch([this](const Unit& unit) {
+    if (!reading_ && next_ == page_.size()) return;
+    for (const Erasure& erasure : unit.erasures) erased_.insert(erasure.serial);
+  });
   host_.engine().takeTurnsAt(subscription_.name, [this](bool isMine, const std::optional<std::string>& cursor) {
     isOnDuty_ = isMine;
     if (isMine) resumeFrom_.emplace(cursor);
@@ -54,13 +57,21 @@ void EventCourier::proceed() {
   if (resting_) return;
   save();
   if (stopped_ || reading_ || sending_ || !refused_.empty()) return;
-  if (next_ < page_.size() && !mayBeErased_) return send();
+  if (next_ < page_.size() && !mustReadAgain()) return send();
   if (next_ < page_.size() || mayBeBehind_) read();
+}
+
+bool EventCourier::mustReadAgain() {
+  const auto isErased = [this](const Entry& entry) { return erased_.contains(serialBehind(entry.second)); };
+  isOutdated_ = isOutdated_ || (!erased_.empty() && std::ranges::any_of(std::span{page_}.subspan(next_), isErased));
+  erased_.clear();
+  return isOutdated_;
 }
 
 void EventCourier::read() {
   reading_ = true;
-  mayBeBehind_ = mayBeErased_ = false;
+  mayBeBehind_ = isOutdated_ = false;
+  erased_.clear();
   readTo_ = doneTo_;
   page_.clear();
   next_ = 0;
@@ -95,8 +106,8 @@ void EventCourier::settle(std::size_t count, const FailedDelivery* failure) {
     failures_.push_back(
         {attempt, std::chrono::floor<Duration>(std::chrono::system_clock::now()), failure->error.message});
     // A dead letter must not keep what has just been erased, and another node may erase during the rest.
-    if (failure->error.transient || mayBeErased_) {
-      mayBeErased_ = true;
+    if (failure->error.transient || mustReadAgain()) {
+      isOutdated_ = true;
       if (std::has_single_bit(attempt)) {
         host_.monitor().log().write(LogLevel::Warning, "subscriber failed",
                                     {{"subscriber", subscription_.name},

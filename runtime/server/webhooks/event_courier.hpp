@@ -2,6 +2,7 @@
 
 #include <boost/asio/steady_timer.hpp>
 #include <deque>
+#include <set>
 
 #include "runtime/host/engine_host.hpp"
 #include "runtime/server/webhooks/event_sink.hpp"
@@ -29,6 +30,7 @@ class EventCourier {
 
   [[nodiscard]] bool takeUpDuty();
   void proceed();
+  [[nodiscard]] bool mustReadAgain();
   void read();
   void send();
   void settle(std::size_t count, const FailedDelivery* failure);
@@ -48,11 +50,12 @@ class EventCourier {
   std::optional<std::string> savedTo_;
   std::vector<Attempt> failures_;    // of the next event
   std::vector<DeadLetter> refused_;  // not stored yet
+  std::set<std::uint64_t> erased_;   // serials, since `page_` was last checked
   std::deque<Replay> replays_;
   std::optional<std::optional<std::string>> resumeFrom_;  // the stored cursor, when the duty has just begun
   bool isOnDuty_ = false;
   bool mayBeBehind_ = true;
-  bool mayBeErased_ = false;  // the rest of `page_` must be read again
+  bool isOutdated_ = false;  // the rest of `page_` may have been erased
   bool reading_ = false;
   bool sending_ = false;
   bool saving_ = false;

@@ -43,6 +43,7 @@ std::vector<Journal::Placed> Journal::placesIn(std::string_view blob) {
 void Journal::add(std::int64_t id, std::string bytes, const std::vector<Placed>& places) {
   lastId_ = id;
   bytes_ += bytes.size();
+  if (bytes.capacity() > 2 * bytes.size()) bytes.shrink_to_fit();  // most of its batch went to the tables
   const std::string_view blob = blobs_.emplace_back(Blob{id, std::move(bytes)}).bytes;
   for (const auto& [table, key, offset, size] : places) {
     Index& index = indexes_.at(static_cast<std::size_t>(table));

@@ -62,7 +62,8 @@ void PackedBatch::add(const OutboxRow& row) {
                        {key.serial, key.queuedAt, key.number, static_cast<std::uint32_t>(digestText(0, queue))},
                        message,
                        row.claimed});
-  journalBytes += entryOverheadBytes + (message.size() <= largeMessageBytes ? queue.size() + message.size() : 0);
+  journalBytes +=
+      entryOverheadBytes + (row.claimed && message.size() <= largeMessageBytes ? queue.size() + message.size() : 0);
 }
 
 std::string_view PackedBatch::keep(std::string_view bytes) {

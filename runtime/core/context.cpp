@@ -26,6 +26,7 @@ bool Context::undone(MessageId /*command*/) { failWithoutInstance("`undone()`");
 void Context::publish(MessageId /*event*/, const Value& /*data*/) { failWithoutInstance("`publish`"); }
 void Context::send(MessageId /*command*/, const Value& /*data*/) { failWithoutInstance("`send`"); }
 void Context::reply(MessageId /*reply*/, const Value& /*data*/) { failWithoutInstance("`reply`"); }
+// NOLINTNEXTLINE(performance-unnecessary-value-param): the override keeps them
 void Context::call(SiteId /*site*/, Value /*data*/, Value /*captures*/, const Value& /*limit*/) {
   failWithoutInstance("`call`");
 }

@@ -17,13 +17,13 @@ using Quartets = std::array<std::size_t, 8>;
 constexpr Quartets hyphenatedQuartets{0, 4, 9, 14, 19, 24, 28, 32};
 constexpr Quartets bareQuartets{0, 4, 8, 12, 16, 20, 24, 28};
 
-std::optional<Uuid> readQuartets(const char* text, const Quartets& places) {
+std::optional<Uuid> readQuartets(std::string_view text, const Quartets& places) {
   std::array<std::uint64_t, 4> parts{};
   for (std::size_t part = 0; part < parts.size(); ++part) {
     std::uint32_t first = 0;
     std::uint32_t second = 0;
-    std::memcpy(&first, text + places[2 * part], sizeof first);
-    std::memcpy(&second, text + places[2 * part + 1], sizeof second);
+    std::memcpy(&first, &text[places[2 * part]], sizeof first);
+    std::memcpy(&second, &text[places[2 * part + 1]], sizeof second);
     const auto number = hex::numberIn(std::uint64_t{second} << 32U | first);
     if (!number) return std::nullopt;
     parts[part] = *number;
@@ -35,10 +35,10 @@ std::optional<Uuid> readQuartets(const char* text, const Quartets& places) {
 
 std::optional<Uuid> Uuid::parse(std::string_view text) {
   if (text.starts_with('{') && text.ends_with('}')) text = text.substr(1, text.size() - 2);
-  if (text.size() == uuidDigits) return readQuartets(text.data(), bareQuartets);
+  if (text.size() == uuidDigits) return readQuartets(text, bareQuartets);
   const bool hyphenated =
       text.size() == textBytes && std::ranges::all_of(uuidHyphens, [&](std::size_t at) { return text[at] == '-'; });
-  return hyphenated ? readQuartets(text.data(), hyphenatedQuartets) : std::nullopt;
+  return hyphenated ? readQuartets(text, hyphenatedQuartets) : std::nullopt;
 }
 
 Uuid Uuid::derive(std::uint64_t seed, std::uint64_t sequence) {

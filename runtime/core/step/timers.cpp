@@ -77,7 +77,7 @@ ArmedTimers::iterator earliestTimer(ArmedTimers& timers) {
   });
 }
 
-void passTimer(Turn& turn, ArmedTimers::iterator timer) {
+void passTimer(Turn& turn, const ArmedTimers::iterator& timer) {
   if (timer->period == Duration{}) {
     turn.instance.timers.erase(timer);
   } else {

@@ -28,7 +28,7 @@ bool hasStarted(const Instance& parent, const Instance& child) {
 }
 
 void answerWithParent(EngineHost& host, Exchange& exchange, const Instance& child, const InstanceRow& row) {
-  host.engine().inspect(row.address, [&exchange, child, row](const Result<InstanceView>& view) {
+  host.engine().inspect(row.address, [&exchange, child = child, row](const Result<InstanceView>& view) {
     exchange.respond(parentResponse(view && hasStarted(view->instance, child) ? &row : nullptr));
   });
 }
@@ -39,12 +39,13 @@ void answerWithChildren(Engine& engine, Exchange& exchange, const Instance& pare
     if (--*awaited == 0) exchange.respond(pageResponse(*page, writeInstanceRow));
   };
   for (const InstanceRow& row : claimed.items) {
-    engine.inspect(row.address, [parent, page, countDown, serial = row.serial](const Result<InstanceView>& view) {
-      if (!view || !hasStarted(parent, view->instance)) {
-        std::erase_if(page->items, [&](const InstanceRow& each) { return each.serial == serial; });
-      }
-      countDown();
-    });
+    engine.inspect(row.address,
+                   [parent = parent, page, countDown, serial = row.serial](const Result<InstanceView>& view) {
+                     if (!view || !hasStarted(parent, view->instance)) {
+                       std::erase_if(page->items, [&](const InstanceRow& each) { return each.serial == serial; });
+                     }
+                     countDown();
+                   });
   }
   countDown();
 }

@@ -12,6 +12,7 @@ void readJournaled(std::string_view bytes, InstanceEntry& entry) {
   Loader loader{bytes};
   journalHead(loader, entry.row, entry.trail);
   journalRest(loader, entry.row);
+  loader(entry.row.body);
 }
 
 InstanceFinder::InstanceFinder(Database& database, Recent recent)

@@ -24,13 +24,13 @@ struct InstanceEntry {
   Trail trail;
 };
 
-/// An instance in the journal: what its row starts with, and the rest of that.
+/// An instance in the journal: what its row starts with, and the rest of that. Its body follows them.
 void journalHead(auto&& archive, auto& row, auto& trail) {
   archive(row.serial, row.stamp, row.wakeAt, trail.last, trail.count);
 }
 void journalRest(auto&& archive, auto& row) {
   archive(row.address.saga, row.address.key, row.version, row.state, row.status, row.revision, row.startedAt,
-          row.updatedAt, row.enteredAt, row.flags, row.erased, row.body);
+          row.updatedAt, row.enteredAt, row.flags, row.erased);
 }
 /// Reuses the strings of `entry`.
 void readJournaled(std::string_view bytes, InstanceEntry& entry);

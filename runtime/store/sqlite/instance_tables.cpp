@@ -157,7 +157,7 @@ bool InstanceTables::journal(const PackedBatch::Instance& write) {
   for (ByteReader records{write.audit}; !records.atEnd();) audit_.append(write.serial, Bytes{records.text()}, *trail);
   buffer_.clear();
   journalHead(Saver{buffer_}, write, *trail);
-  journal_.put(Journal::Table::Instances, {write.serial}, buffer_, write.rest);
+  journal_.put(Journal::Table::Instances, {write.serial}, buffer_ += write.rest, write.body);
   return true;
 }
 

@@ -48,9 +48,11 @@ void PackedBatch::add(const InstanceWrite& write, const NewAddresses& addresses)
   for (const AuditRecord& record : write.audit) ByteWriter{records_}.text(pack(buffer_, record).content);
   buffer_.clear();
   journalRest(Saver{buffer_}, row);
+  Saver{buffer_}(row.body.size());
   instances_.push_back({row.serial, row.stamp, row.wakeAt, write.expectedStamp,
-                        write.expectedStamp == 0 ? addresses.hashOf(row.address) : 0, keep(buffer_), keep(records_)});
-  journalBytes += buffer_.size() + entryOverheadBytes;
+                        write.expectedStamp == 0 ? addresses.hashOf(row.address) : 0, keep(buffer_), row.body,
+                        keep(records_)});
+  journalBytes += buffer_.size() + row.body.size() + entryOverheadBytes;
 }
 
 void PackedBatch::add(const OutboxRow& row) {

@@ -16,7 +16,7 @@ namespace skald::sqlite {
 inline constexpr std::size_t largeMessageBytes = 8192;
 
 /// The bulk of a batch in its stored form. The engine's thread makes it, as the units are many small objects in that
-/// core's cache, and fetching them from another core costs more than writing them. Its views refer to itself.
+/// core's cache, and fetching them from another core costs more than writing them. The units must outlive it.
 class PackedBatch {
  public:
   /// A write that may go to the journal.
@@ -26,7 +26,8 @@ class PackedBatch {
     Instant wakeAt;
     std::uint64_t expectedStamp = 0;
     std::uint64_t addressHash = 0;  // of a new one
-    std::string_view rest;          // by `journalRest`
+    std::string_view rest;          // by `journalRest`, then the length of the body
+    std::string_view body;          // in the unit, as it is in one piece already
     std::string_view audit;         // a text for each record
   };
   struct Outgoing {

@@ -50,11 +50,19 @@ void warm(const Row& row, std::size_t depth) {
   } else if (depth == 2) {
     for (const Value& value : firstOf(instance.data)) value.prefetch();
     for (const auto& marker : firstOf(instance.markers.log())) prefetchShared(marker.value.get());
-    for (const auto& [number, call] : firstOf(instance.calls)) call.request.prefetch();
-  } else {
+    for (const auto& [number, call] : firstOf(instance.calls)) {
+      call.request.prefetch();
+      call.captures.prefetch();
+    }
+  } else if (depth == 3) {
     for (const auto& marker : firstOf(instance.markers.log())) prefetchText(*marker.value);
     for (const Value& value : firstOf(instance.data)) {
       if (value.isCollection()) value.entries().prefetch();
+    }
+  } else {
+    for (const Value& value : firstOf(instance.data)) {
+      if (!value.isCollection()) continue;
+      for (const auto& entry : firstOf(value.entries())) value.itemIn(entry).prefetch();
     }
   }
 }

@@ -9,7 +9,7 @@
 
 namespace skald {
 
-inline constexpr std::size_t warmingDepths = 4;
+inline constexpr std::size_t warmingDepths = 5;
 
 /// To be called for each `position` in turn. `warm(item, depth)` sees an item once at each depth, rising from 0.
 void warmAhead(const auto& items, std::size_t position, auto warm) {

@@ -154,6 +154,7 @@ struct Handover {
   Response operator()(const std::vector<Work>& work) const {
     constexpr std::size_t usualResultBytes = 72;
     constexpr std::size_t usualWorkBytes = 512;
+    for (const Receipt& result : results) prefetchBytes(result.id.data(), result.id.size());
     const auto write = [&](JsonWriter& json) {
       json.object([&] {
         json.name("results").list(results, writeWorkResult);

@@ -31,9 +31,11 @@ std::vector<std::string> Holders::keys() const {
   std::vector<std::string> keys;
   std::ranges::copy_if(stored, std::back_inserter(keys),
                        [&](const std::string& key) { return !changes->holds.contains(key); });
+  const auto unchanged = std::ssize(keys);
   for (const auto& [key, holds] : changes->holds) {
     if (holds) keys.push_back(key);
   }
+  std::sort(keys.begin() + unchanged, keys.end());
   return keys;
 }
 

@@ -67,7 +67,7 @@ struct SerialSearch {
 
 /// Which instances have taken or given up one value in steps that a load may have missed.
 struct HolderChanges {
-  std::map<std::string, bool> holds;
+  boost::unordered_flat_map<std::string, bool> holds;
   GroupId group = noGroup;
 };
 

@@ -44,6 +44,9 @@ void warm(const Row& row, std::size_t depth) {
     instance.calls.prefetch();
     instance.markers.log().prefetch();
     prefetchItems(instance.data);
+    prefetchItems(row.index);
+    prefetchItems(row.storedIndex);
+    prefetchItems(row.audit);
     prefetchShared(instance.lineage.origin.get());
     prefetchText(instance.startId);
     prefetchText(row.address.key);

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <array>
-#include <list>
+#include <boost/container/deque.hpp>
 #include <map>
 
 #include "runtime/engine/effects.hpp"
@@ -10,6 +10,7 @@
 #include "runtime/engine/jobs/stepper.hpp"
 #include "runtime/engine/jobs/submission_job.hpp"
 #include "runtime/engine/lookups.hpp"
+#include "runtime/engine/warming.hpp"
 
 namespace skald {
 namespace {
@@ -25,7 +26,7 @@ struct Leg {
   RowPointer likelyHolder;
   // With a lookup, once the job has come to this leg:
   std::optional<std::vector<std::string>> targets;
-  std::list<RowPointer> upcoming;
+  boost::container::deque<RowPointer> upcoming;  // unlike the standard one, it takes no memory while empty
   std::size_t requested = 0;
   bool byLookup = false;  // rather than by where it went before
   bool reached = false;
@@ -190,6 +191,7 @@ class MessageJob final : public SubmissionJob<MessageProgress> {
       for (; leg.requested < leg.targets->size() && leg.upcoming.size() < targetsLoadedAhead; ++leg.requested) {
         leg.upcoming.push_back(workspace.cache.row({value.saga, (*leg.targets)[leg.requested]}));
       }
+      warmAhead(leg.upcoming, 0, [](const RowPointer& next, std::size_t depth) { skald::warm(*next, depth); });
       const RowPointer& row = leg.upcoming.front();
       if (!progress_.stepper.releaseHeld(workspace) || !row->loaded || workspace.batch.isFull()) return false;
       const bool holds =

@@ -10,7 +10,7 @@ export function SignIn() {
   const signIn = async (fields: FormData) => {
     const bearer = String(fields.get("token")).trim();
     if (!/^[!-~]+$/.test(bearer)) throw new Error("A token has no spaces or accented letters. Copy it again.");
-    await request(api(["me"]), { bearer });
+    await request(api(["definitions"]), { bearer }); // any token may ask who it is, but the pages need one that reads
     keepToken(bearer, fields.has("remember"));
   };
   return (

@@ -24,7 +24,9 @@ namespace skald::cli {
 void onLargePages(const std::function<void()>& work) {
 #ifdef SKALD_WITH_MIMALLOC
   mi_option_enable(mi_option_large_os_pages);
+#if MI_MALLOC_VERSION < 300
   mi_option_set(mi_option_eager_commit_delay, 0);  // or each thread's first 32 MiB would have small pages
+#endif
 #endif
   // This thread already has its heap.
   std::async(std::launch::async, work).get();

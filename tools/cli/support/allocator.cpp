@@ -6,14 +6,18 @@
 #include <mimalloc.h>
 
 #include <algorithm>
+#include <cstdlib>
+#include <new>
 
 #include "runtime/core/prefetch.hpp"
 
 // A block was last touched a batch ago, so the next of its size is fetched now. mimalloc leaves the address of that one
 // in the block that it gives out; if a release stops doing so, the hint is merely useless.
-void* operator new(std::size_t bytes) {  // NOLINT(misc-new-delete-overloads): mimalloc has the rest
+void* operator new(std::size_t bytes) {  // NOLINT(misc-new-delete-overloads): the usual `delete` frees it
   constexpr std::size_t mostFetched = 1024;
-  void* const block = mi_new(bytes);
+  // Not `mi_new`: some builds of mimalloc leave `delete` to the C library.
+  void* const block = std::malloc(std::max(bytes, sizeof(void*)));
+  if (block == nullptr) throw std::bad_alloc{};
   skald::prefetchBytes(*static_cast<void* const volatile*>(block), std::min(bytes, mostFetched));
   return block;
 }
